@@ -1,0 +1,31 @@
+//! Why a value does not parse, and why a signature is refused.
+
+/// Text or bytes that are not the value asked for.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum ParseError {
+    #[error("not hex: {0}")]
+    Hex(String),
+    #[error("{what} has {found} bytes, expected {expected}")]
+    Length { what: &'static str, expected: usize, found: usize },
+    #[error("{what} holds a value that is not below the field's modulus")]
+    NonCanonical { what: &'static str },
+    #[error("{what} has a wrong SSZ offset")]
+    Offset { what: &'static str },
+    #[error("unknown {what} {found:?}, expected one of: {known}")]
+    UnknownName { what: &'static str, found: String, known: String },
+}
+
+/// The check that a signature failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum InvalidSignature {
+    #[error(transparent)]
+    Malformed(#[from] ParseError),
+    #[error("the signature is not for this key, slot and message: they hash to no codeword")]
+    NoCodeword,
+    #[error("the signature does not lead to this public key")]
+    WrongRoot,
+}

@@ -1,0 +1,28 @@
+//! The signature schemes of hashquorum: types, hashing and verification. No files, no secrets.
+
+mod error;
+mod message;
+mod public_key;
+mod suite;
+mod verify;
+
+#[doc(hidden)]
+pub mod koala;
+
+pub use error::{InvalidSignature, ParseError};
+pub use message::Message;
+pub use public_key::PublicKey;
+pub use suite::{Kind, Suite};
+pub use verify::{Signed, verify, verify_batch};
+
+/// Reads hex in either case, with or without `0x`.
+pub fn decode_hex(text: &str) -> Result<Vec<u8>, ParseError> {
+    let text = text.trim();
+    let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text);
+    hex::decode(digits).map_err(|error| ParseError::Hex(error.to_string()))
+}
+
+/// Writes lower-case hex with `0x`.
+pub fn encode_hex(bytes: &[u8]) -> String {
+    format!("0x{}", hex::encode(bytes))
+}

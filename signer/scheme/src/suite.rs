@@ -1,0 +1,91 @@
+//! The names that select a hash (the suite) and a key structure (the kind).
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::ParseError;
+
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $name:ident, $what:literal {
+        $($(#[$variant_meta:meta])* $variant:ident = $code:literal, $text:literal;)+
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_meta])* $variant,)+
+        }
+
+        impl $name {
+            /// Every value that this release knows.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The name in files and on command lines.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)+ }
+            }
+
+            /// The byte in binary formats and hashes.
+            pub const fn code(self) -> u8 {
+                match self { $(Self::$variant => $code,)+ }
+            }
+
+            /// The inverse of [`Self::code`].
+            pub fn from_code(code: u8) -> Option<Self> {
+                Self::ALL.iter().copied().find(|value| value.code() == code)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = ParseError;
+
+            fn from_str(text: &str) -> Result<Self, ParseError> {
+                let mut all = Self::ALL.iter().copied();
+                all.find(|value| value.name().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
+                    let known = [$($text),+].join(", ");
+                    ParseError::UnknownName { what: $what, found: text.to_owned(), known }
+                })
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+named_enum! {
+    /// The field and hash that keys, signatures and proofs are built on.
+    Suite, "suite" {
+        /// Poseidon2 over KoalaBear.
+        #[default]
+        Poseidon2 = 0, "poseidon2";
+        /// Poseidon1 over KoalaBear, as the lean Ethereum chain signs.
+        Lean = 1, "lean";
+    }
+}
+
+named_enum! {
+    /// What a public key is the root of.
+    Kind, "kind" {
+        /// A tree with a one-time key for each slot.
+        #[default]
+        Xmss = 0, "xmss";
+        /// A chain of one-time keys that a counter picks from.
+        Bpqs = 1, "bpqs";
+    }
+}
