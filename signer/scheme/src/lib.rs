@@ -19,10 +19,10 @@ pub use verify::{Signed, verify, verify_batch};
 pub fn decode_hex(text: &str) -> Result<Vec<u8>, ParseError> {
     let text = text.trim();
     let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text);
-    hex::decode(digits).map_err(|error| ParseError::Hex(error.to_string()))
+    const_hex::decode(digits).map_err(|error| ParseError::Hex(error.to_string()))
 }
 
 /// Writes lower-case hex with `0x`.
 pub fn encode_hex(bytes: &[u8]) -> String {
-    format!("0x{}", hex::encode(bytes))
+    format!("0x{}", const_hex::encode(bytes))
 }

@@ -1,0 +1,168 @@
+//! JSON as people save it: any byte-order mark, integers as strings, and records in lines,
+//! pretty-printed or in an array, of which a broken one costs only itself.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::{self, Read};
+
+use rayon::prelude::*;
+use serde::de::{self, DeserializeOwned, IgnoredAny};
+
+/// The largest committee or signatures file that is read.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// After this many broken records a file is taken to be of another kind, and left.
+const MAX_BROKEN: usize = 1 << 16;
+
+/// One record of a file, or why it cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record<T> {
+    /// The line that it starts on, from 1.
+    pub line: usize,
+    /// What it holds.
+    pub value: Result<T, BadRecord>,
+}
+
+/// Why a record cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct BadRecord(pub(crate) String);
+
+impl From<serde_json::Error> for BadRecord {
+    fn from(error: serde_json::Error) -> Self {
+        // Its position counts from the record's start, and would mislead beside the file's line.
+        let text = error.to_string();
+        let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+        let kind = if error.is_data() { "" } else { "not valid JSON: " };
+        Self(format!("{kind}{cause:.200}"))
+    }
+}
+
+/// Reads to the end, or refuses at [`MAX_FILE_BYTES`].
+pub fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    Ok(bytes)
+}
+
+/// The refusal of a file past [`MAX_FILE_BYTES`].
+pub fn too_large() -> io::Error {
+    let limit = format!("the file is larger than the limit of {} GiB", MAX_FILE_BYTES >> 30);
+    io::Error::new(io::ErrorKind::FileTooLarge, limit)
+}
+
+/// UTF-8, or what a byte-order mark says.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Reads every object in `bytes` as a `W` and makes a `T` of it, on all cores.
+pub fn records<W: DeserializeOwned, T: Send>(
+    bytes: &[u8],
+    convert: impl Fn(W) -> Result<T, String> + Sync,
+) -> Vec<Record<T>> {
+    let parse = |object| convert(serde_json::from_str(object)?).map_err(BadRecord);
+    let text = text(bytes);
+    let objects = split(&text).into_par_iter().with_min_len(32);
+    objects.map(|Record { line, value }| Record { line, value: value.and_then(parse) }).collect()
+}
+
+/// Finds the top-level objects, in time linear in the text.
+fn split(mut rest: &str) -> Vec<Record<&str>> {
+    let mut records = Vec::new();
+    let (mut line, mut broken) = (1, 0);
+    // The last line that a failed parse reached. Before it, a parse may not pass the next line
+    // that opens an object, or a file of unclosed objects would be read once for each.
+    let mut searched_to = 0;
+    loop {
+        let start =
+            rest.trim_start_matches(|c: char| c.is_whitespace() || "[],\u{feff}".contains(c));
+        line += newlines(&rest[..rest.len() - start.len()]);
+        if start.is_empty() {
+            return records;
+        }
+        if broken == MAX_BROKEN {
+            let reason =
+                format!("{MAX_BROKEN} records are not JSON; the rest of the file is not read");
+            records.push(Record { line, value: Err(BadRecord(reason)) });
+            return records;
+        }
+        let value = if start.starts_with('{') {
+            let window = if line < searched_to { until(start, opens_object) } else { start };
+            leading_value(window).map_err(|error| {
+                searched_to = searched_to.max(line + error.line() - 1);
+                error.into()
+            })
+        } else {
+            Err(BadRecord("not a JSON object".to_owned()))
+        };
+        let taken = value.clone().unwrap_or_else(|_| until(start, |next| !continues_object(next)));
+        broken += usize::from(value.is_err());
+        records.push(Record { line, value });
+        line += newlines(taken);
+        rest = &start[taken.len()..];
+    }
+}
+
+fn leading_value(text: &str) -> serde_json::Result<&str> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.next().transpose()?;
+    Ok(&text[..values.byte_offset()])
+}
+
+/// The first line of `text`, and the following ones up to the first that `stops`.
+fn until(text: &str, stops: impl Fn(&str) -> bool) -> &str {
+    let mut lines = text.split_inclusive('\n');
+    let first = lines.next().map_or(0, str::len);
+    &text[..first + lines.take_while(|line| !stops(line)).map(str::len).sum::<usize>()]
+}
+
+fn opens_object(line: &str) -> bool {
+    line.trim_start().starts_with('{')
+}
+
+fn continues_object(line: &str) -> bool {
+    line.trim_start().starts_with(['"', '}'])
+}
+
+fn newlines(text: &str) -> usize {
+    text.matches('\n').count()
+}
+
+/// A whole number, from a JSON number or a decimal string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Integer(pub u64);
+
+impl<'de> de::Deserialize<'de> for Integer {
+    fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(IntegerVisitor).map(Self)
+    }
+}
+
+struct IntegerVisitor;
+
+impl de::Visitor<'_> for IntegerVisitor {
+    type Value = u64;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a whole number from 0 to 2^64 - 1, in digits")
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<u64, E> {
+        Ok(value)
+    }
+
+    /// Data frames write `3.0`. From 2^53 on, a float may be a neighbour of what was meant.
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<u64, E> {
+        let exact = value.fract() == 0.0 && (0.0..(1u64 << 53) as f64).contains(&value);
+        exact
+            .then_some(value as u64)
+            .ok_or_else(|| E::invalid_value(de::Unexpected::Float(value), &self))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<u64, E> {
+        text.trim().parse().map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self))
+    }
+}

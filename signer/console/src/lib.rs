@@ -1,0 +1,27 @@
+//! What `hq-signer`, `hq-aggregator` and `hq-verify` have in common. Not a stable API.
+//!
+//! ```no_run
+//! use hq_console::{Failure, OrFail};
+//!
+//! fn run() -> Result<(), Failure> {
+//!     let committee = hq_console::load_committee("committee.json".as_ref())?;
+//!     std::fs::create_dir("out").or_cannot_run("out")?;
+//!     hq_console::print(committee.id())
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     hq_console::exit(run())
+//! }
+//! ```
+
+mod failure;
+mod files;
+mod message;
+mod terminal;
+mod version;
+
+pub use failure::{Failure, OrFail, exit};
+pub use files::{check_writable, is_standard_stream, load_committee, open, read, write_atomically};
+pub use message::MessageArgs;
+pub use terminal::{count, note, plain, print, print_json, warn};
+pub use version::{vector_instructions, version};
