@@ -1,0 +1,151 @@
+//! Throw-away committees with their signatures, for trials. Anyone can compute these keys.
+
+use hq_scheme::{Kind, Message, PublicKey, Suite};
+use rayon::prelude::*;
+
+use crate::koala::xmss::{SmallXmss, XmssSecret};
+use crate::seed::Seed;
+
+/// A sampled committee signs at the slots below this.
+pub const SAMPLE_SLOTS: u32 = 16;
+const MAX_MEMBERS: usize = 1 << 20;
+
+/// What to sample. The committee depends on `suite`, `members`, `kind` and `seed` alone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SampleOptions {
+    /// The suite of every key.
+    pub suite: Suite,
+    /// The size of the committee.
+    pub members: usize,
+    /// The positions of the members who sign; `None` for all.
+    pub signers: Option<Vec<usize>>,
+    /// The kinds of the keys.
+    pub kind: SampleKind,
+    /// The slot signed at, below [`SAMPLE_SLOTS`].
+    pub slot: u32,
+    /// What is signed.
+    pub message: SampleMessage,
+    /// Another number gives other keys.
+    pub seed: u64,
+}
+
+/// The kinds of key in a sampled committee.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SampleKind {
+    /// XMSS keys.
+    #[default]
+    Xmss,
+}
+
+/// What the members of a sample sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SampleMessage {
+    /// All sign this.
+    Same(Message),
+    /// Each signs a message of its own.
+    Distinct,
+}
+
+/// A committee and some of its members' signatures.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The committee, in order.
+    pub members: Vec<(Kind, PublicKey)>,
+    /// One for each signer, in the order of the committee.
+    pub signatures: Vec<SampleSignature>,
+}
+
+/// One member's signature.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SampleSignature {
+    /// The signer's position in the committee.
+    pub member: usize,
+    /// The slot signed at.
+    pub slot: u32,
+    /// The message signed.
+    pub message: Message,
+    /// The encoded signature.
+    pub bytes: Vec<u8>,
+}
+
+/// Options that no sample fits.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum SampleError {
+    #[error("a committee has 1 to {MAX_MEMBERS} members, not {0}")]
+    Members(usize),
+    #[error("member {signer} cannot sign: the committee has only {members} members")]
+    Signer { signer: usize, members: usize },
+    #[error("sampled keys sign at slots 0 to {}, not at {found}", SAMPLE_SLOTS - 1)]
+    Slot { found: u32 },
+}
+
+impl SampleOptions {
+    /// `members` XMSS keys of the default suite, which all sign 32 bytes of `0x11` at slot 0.
+    pub fn new(members: usize) -> Self {
+        Self {
+            suite: Suite::default(),
+            members,
+            signers: None,
+            kind: SampleKind::default(),
+            slot: 0,
+            message: SampleMessage::Same(Message::from([0x11; 32])),
+            seed: 0,
+        }
+    }
+
+    /// Only the first `count` members sign.
+    #[must_use]
+    pub fn first_signers(self, count: usize) -> Self {
+        // One past the committee is enough for `sample` to refuse.
+        let count = count.min(self.members.min(MAX_MEMBERS) + 1);
+        Self { signers: Some((0..count).collect()), ..self }
+    }
+
+    fn who_signs(&self) -> Result<Vec<bool>, SampleError> {
+        let members = self.members;
+        if !(1..=MAX_MEMBERS).contains(&members) {
+            return Err(SampleError::Members(members));
+        }
+        let mut signs = vec![self.signers.is_none(); members];
+        for &signer in self.signers.iter().flatten() {
+            *signs.get_mut(signer).ok_or(SampleError::Signer { signer, members })? = true;
+        }
+        Ok(signs)
+    }
+}
+
+/// Makes a committee of throw-away keys and has members sign, on all cores.
+pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
+    let (signs, slot) = (options.who_signs()?, options.slot);
+    if slot >= SAMPLE_SLOTS {
+        return Err(SampleError::Slot { found: slot });
+    }
+    let root = Seed::throw_away(options.seed);
+    let one = |(member, signs): (usize, bool)| {
+        let seed = root.child("member", &(member as u64).to_le_bytes());
+        let message = signs.then(|| match options.message {
+            SampleMessage::Same(message) => message,
+            SampleMessage::Distinct => Message::from(*seed.derive("message", &slot.to_le_bytes())),
+        });
+        let (key, bytes) = xmss_member(options, &seed, message.as_ref());
+        let signed = message.zip(bytes);
+        (key, signed.map(|(message, bytes)| SampleSignature { member, slot, message, bytes }))
+    };
+    let (members, signatures): (_, Vec<_>) = signs.into_par_iter().enumerate().map(one).unzip();
+    Ok(Sample { members, signatures: signatures.into_iter().flatten().collect() })
+}
+
+type Member = ((Kind, PublicKey), Option<Vec<u8>>);
+
+fn xmss_member(options: &SampleOptions, seed: &Seed, message: Option<&Message>) -> Member {
+    let key = SmallXmss::new(XmssSecret::new(options.suite, seed, 0..=SAMPLE_SLOTS - 1));
+    let signature = message.map(|message| key.sign(options.slot, message).encode());
+    ((Kind::Xmss, key.public_key().into()), signature)
+}

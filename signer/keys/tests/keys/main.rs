@@ -1,0 +1,3 @@
+//! The tests of `hq-keys`, in one binary.
+
+mod sample;

@@ -1,0 +1,47 @@
+//! Throw-away keys sign what the verifier accepts.
+
+use hq_keys::{SampleError, SampleMessage, SampleOptions, sample, testing};
+use hq_scheme::{Kind, Message, Signed, Suite, verify};
+
+#[test]
+fn one_committee_signs_at_every_sample_slot() {
+    for &suite in Suite::ALL {
+        let mut options = SampleOptions::new(3);
+        options.suite = suite;
+        let members = sample(&options).unwrap().members;
+        (options.message, options.signers) = (SampleMessage::Distinct, Some(vec![2, 0]));
+        for slot in 0..16 {
+            options.slot = slot;
+            let sample = sample(&options).unwrap();
+            assert_eq!(sample.members, members);
+            assert_eq!(sample.signatures.iter().map(|one| one.member).collect::<Vec<_>>(), [0, 2]);
+            assert_ne!(sample.signatures[0].message, sample.signatures[1].message);
+            for one in &sample.signatures {
+                let ((kind, key), message) = (&members[one.member], &one.message);
+                let signed = Signed { kind: *kind, key, slot, message, signature: &one.bytes };
+                assert_eq!(verify(suite, &signed), Ok(()));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_key_signs_at_slots_whose_tweaks_carry_between_limbs() {
+    let message = &Message::from([7; 32]);
+    // The chains of slot 127 start one below p.
+    for slot in [0, 127, 254, 65_535, 65_536, 0x8000_0000, u32::MAX] {
+        let (key, signature) = &testing::xmss(Suite::Poseidon2, 1, slot, message);
+        let signed = Signed { kind: Kind::Xmss, key, slot, message, signature };
+        assert_eq!(verify(Suite::Poseidon2, &signed), Ok(()), "slot {slot}");
+    }
+}
+
+#[test]
+fn impossible_options_are_named() {
+    assert_eq!(sample(&SampleOptions::new(0)).unwrap_err(), SampleError::Members(0));
+    let too_many = SampleOptions::new(2).first_signers(usize::MAX);
+    assert_eq!(sample(&too_many).unwrap_err(), SampleError::Signer { signer: 2, members: 2 });
+    let mut late = SampleOptions::new(2);
+    late.slot = 16;
+    assert_eq!(sample(&late).unwrap_err(), SampleError::Slot { found: 16 });
+}
