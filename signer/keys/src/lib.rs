@@ -17,6 +17,8 @@
 mod koala;
 mod sample;
 mod seed;
+mod shape;
+mod throw_away;
 
 #[doc(hidden)]
 pub mod testing;
@@ -25,3 +27,4 @@ pub use sample::{
     SAMPLE_SLOTS, Sample, SampleError, SampleKind, SampleMessage, SampleOptions, SampleSignature,
     sample,
 };
+pub use shape::{Fallback, Mode};

@@ -5,10 +5,29 @@ use rayon::prelude::*;
 
 use crate::koala::xmss::{SmallXmss, XmssSecret};
 use crate::seed::Seed;
+use crate::shape::{Fallback, Mode, Shape};
+use crate::throw_away::Bpqs;
 
 /// A sampled committee signs at the slots below this.
 pub const SAMPLE_SLOTS: u32 = 16;
 const MAX_MEMBERS: usize = 1 << 20;
+
+/// The mode and height of each BPQS member in turn, and the one-time key that it signs with.
+/// An index past the mode's last stands for the XMSS key inside.
+const BPQS_MEMBERS: [(Mode, u8, u32); 12] = [
+    (Mode::Full, 4, 0),
+    (Mode::Ext, 1, 2),
+    (Mode::Few, 7, 3),
+    (Mode::Vers1, 3, 3),
+    (Mode::CombinedA, 3, 1),
+    (Mode::CombinedB, 3, 4),
+    (Mode::Full, 3, 7),
+    (Mode::CombinedC, 2, 3),
+    (Mode::Few, 5, 5),
+    (Mode::Vers1, 4, 1),
+    (Mode::CombinedB, 2, 2),
+    (Mode::Full, 15, 14),
+];
 
 /// What to sample. The committee depends on `suite`, `members`, `kind` and `seed` alone.
 #[derive(Clone, Debug)]
@@ -30,13 +49,17 @@ pub struct SampleOptions {
     pub seed: u64,
 }
 
-/// The kinds of key in a sampled committee.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SampleKind {
-    /// XMSS keys.
-    #[default]
-    Xmss,
+hq_scheme::named_enum! {
+    /// The kinds of key in a sampled committee.
+    SampleKind, "kind" {
+        /// XMSS keys.
+        #[default]
+        Xmss = 0, "xmss";
+        /// BPQS keys of every mode, which sign at several depths, all provable.
+        Bpqs = 1, "bpqs";
+        /// XMSS keys at the even positions and BPQS keys at the odd ones.
+        Mixed = 2, "mixed";
+    }
 }
 
 /// What the members of a sample sign.
@@ -134,7 +157,13 @@ pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
             SampleMessage::Same(message) => message,
             SampleMessage::Distinct => Message::from(*seed.derive("message", &slot.to_le_bytes())),
         });
-        let (key, bytes) = xmss_member(options, &seed, message.as_ref());
+        let (key, bytes) = match (options.kind, message.as_ref()) {
+            (SampleKind::Bpqs, message) => bpqs_member(options, &seed, member, message),
+            (SampleKind::Mixed, message) if member % 2 == 1 => {
+                bpqs_member(options, &seed, member / 2, message)
+            }
+            (_, message) => xmss_member(options, &seed, message),
+        };
         let signed = message.zip(bytes);
         (key, signed.map(|(message, bytes)| SampleSignature { member, slot, message, bytes }))
     };
@@ -148,4 +177,17 @@ fn xmss_member(options: &SampleOptions, seed: &Seed, message: Option<&Message>) 
     let key = SmallXmss::new(XmssSecret::new(options.suite, seed, 0..=SAMPLE_SLOTS - 1));
     let signature = message.map(|message| key.sign(options.slot, message).encode());
     ((Kind::Xmss, key.public_key().into()), signature)
+}
+
+fn bpqs_member(
+    options: &SampleOptions,
+    seed: &Seed,
+    turn: usize,
+    message: Option<&Message>,
+) -> Member {
+    let (mode, height, index) = BPQS_MEMBERS[turn % BPQS_MEMBERS.len()];
+    let (shape, slots) = (Shape { mode, height }, 0..=SAMPLE_SLOTS - 1);
+    let mut key = Bpqs::from_seed(options.suite, seed, shape, Fallback::Xmss, slots);
+    let signature = message.map(|message| key.sign(index, options.slot, message));
+    ((Kind::Bpqs, key.public_key()), signature)
 }

@@ -8,6 +8,7 @@ use hq_scheme::{Message, PublicKey, Suite};
 use crate::koala::wots::OneTimeKeys;
 use crate::koala::xmss::{SmallXmss, XmssSecret};
 use crate::seed::Seed;
+pub use crate::throw_away::Bpqs;
 
 /// An XMSS key for `slot` alone, and its signature. The key does not depend on `message`.
 pub fn xmss(suite: Suite, seed: u64, slot: u32, message: &Message) -> (PublicKey, Vec<u8>) {

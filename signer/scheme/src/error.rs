@@ -13,6 +13,8 @@ pub enum ParseError {
     NonCanonical { what: &'static str },
     #[error("{what} has a wrong SSZ offset")]
     Offset { what: &'static str },
+    #[error("{what} {fault}")]
+    Malformed { what: &'static str, fault: &'static str },
     #[error("unknown {what} {found:?}, expected one of: {known}")]
     UnknownName { what: &'static str, found: String, known: String },
 }
@@ -28,4 +30,10 @@ pub enum InvalidSignature {
     NoCodeword,
     #[error("the signature does not lead to this public key")]
     WrongRoot,
+    #[error("the SLH-DSA signature is not for this key, slot and message")]
+    SlhDsa,
+    #[error("the signature is shortened: it needs the checkpoint that it was made for")]
+    NeedsCheckpoint,
+    #[error("the checkpoint is for another key")]
+    ForeignCheckpoint,
 }

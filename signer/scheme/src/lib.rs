@@ -1,7 +1,9 @@
 //! The signature schemes of hashquorum: types, hashing and verification. No files, no secrets.
 
+mod checkpoint;
 mod error;
 mod message;
+mod provable;
 mod public_key;
 mod suite;
 mod verify;
@@ -9,8 +11,10 @@ mod verify;
 #[doc(hidden)]
 pub mod koala;
 
+pub use checkpoint::{Checkpoint, verify_with_checkpoint};
 pub use error::{InvalidSignature, ParseError};
 pub use message::Message;
+pub use provable::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, Unprovable, provable};
 pub use public_key::PublicKey;
 pub use suite::{Kind, Suite};
 pub use verify::{Signed, verify, verify_batch};

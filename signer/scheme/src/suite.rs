@@ -1,10 +1,8 @@
 //! The names that select a hash (the suite) and a key structure (the kind).
 
-use std::fmt;
-use std::str::FromStr;
-
-use crate::ParseError;
-
+/// An enum whose values have a name and a code. For the workspace's crates.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! named_enum {
     ($(#[$meta:meta])* $name:ident, $what:literal {
         $($(#[$variant_meta:meta])* $variant:ident = $code:literal, $text:literal;)+
@@ -36,20 +34,20 @@ macro_rules! named_enum {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
 
-        impl FromStr for $name {
-            type Err = ParseError;
+        impl std::str::FromStr for $name {
+            type Err = $crate::ParseError;
 
-            fn from_str(text: &str) -> Result<Self, ParseError> {
+            fn from_str(text: &str) -> Result<Self, $crate::ParseError> {
                 let mut all = Self::ALL.iter().copied();
                 all.find(|value| value.name().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
                     let known = [$($text),+].join(", ");
-                    ParseError::UnknownName { what: $what, found: text.to_owned(), known }
+                    $crate::ParseError::UnknownName { what: $what, found: text.to_owned(), known }
                 })
             }
         }

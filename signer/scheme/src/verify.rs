@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::koala::{BATCH, Hasher, xmss};
+use crate::koala::{BATCH, Hasher, bpqs, xmss};
 use crate::{InvalidSignature, Kind, Message, PublicKey, Suite};
 
 /// A signature with everything that it is checked against.
@@ -31,23 +31,45 @@ pub fn verify_batch(suite: Suite, batch: &[Signed<'_>]) -> Vec<Result<(), Invali
     batch.par_chunks(BATCH).flat_map_iter(|chunk| verify_chunk(hasher, chunk)).collect()
 }
 
+enum Decoded {
+    Xmss(Box<xmss::Signature>),
+    Bpqs(bpqs::Signature),
+}
+
+fn decode(signed: &Signed<'_>) -> Result<Decoded, InvalidSignature> {
+    let decoded = match signed.kind {
+        Kind::Xmss => xmss::Signature::decode(signed.signature).map(Box::new).map(Decoded::Xmss),
+        Kind::Bpqs => bpqs::Signature::decode(signed.signature).map(Decoded::Bpqs),
+    };
+    match decoded? {
+        Decoded::Bpqs(one) if one.stop.is_some() => Err(InvalidSignature::NeedsCheckpoint),
+        whole => Ok(whole),
+    }
+}
+
 fn verify_chunk(hasher: &Hasher, chunk: &[Signed<'_>]) -> Vec<Result<(), InvalidSignature>> {
-    let decoded: Vec<_> = chunk.iter().map(|one| xmss::Signature::decode(one.signature)).collect();
-    let jobs: Vec<_> = chunk
-        .iter()
-        .zip(&decoded)
-        .filter_map(|(one, signature)| {
-            let (par, slot) = (one.key.koala().par, one.slot);
-            Some(xmss::Job { par, slot, message: one.message, signature: signature.as_ref().ok()? })
-        })
-        .collect();
-    let mut walks = xmss::walk(hasher, &jobs).into_iter();
-    chunk
-        .iter()
-        .zip(&decoded)
-        .map(|(one, signature)| {
-            signature.as_ref().map_err(Clone::clone)?;
-            walks.next().expect("one walk for each decoded signature").check(one.key.koala())
-        })
-        .collect()
+    let decoded: Vec<_> = chunk.iter().map(decode).collect();
+    let (mut trees, mut chains) = (Vec::new(), Vec::new());
+    for (&Signed { key, slot, message, .. }, signature) in chunk.iter().zip(&decoded) {
+        let key = key.koala();
+        match signature {
+            Ok(Decoded::Xmss(signature)) => {
+                trees.push(xmss::Job { par: key.par, slot, message, signature });
+            }
+            Ok(Decoded::Bpqs(signature)) => {
+                chains.push(bpqs::Job { key, slot, message, signature })
+            }
+            Err(_) => {}
+        }
+    }
+    let mut trees = xmss::walk(hasher, &trees).into_iter();
+    let mut chains = bpqs::walk(hasher, &chains).into_iter();
+    let verdict = |(one, signature): (&Signed<'_>, &Result<Decoded, InvalidSignature>)| {
+        let root = match signature.as_ref().map_err(Clone::clone)? {
+            Decoded::Xmss(_) => trees.next().expect("one walk for each signature").root()?,
+            Decoded::Bpqs(_) => chains.next().expect("one walk for each signature")?.top,
+        };
+        if root == one.key.koala().root { Ok(()) } else { Err(InvalidSignature::WrongRoot) }
+    };
+    chunk.iter().zip(&decoded).map(verdict).collect()
 }

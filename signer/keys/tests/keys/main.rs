@@ -1,3 +1,4 @@
 //! The tests of `hq-keys`, in one binary.
 
+mod bpqs;
 mod sample;

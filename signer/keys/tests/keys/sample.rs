@@ -1,7 +1,7 @@
 //! Throw-away keys sign what the verifier accepts.
 
-use hq_keys::{SampleError, SampleMessage, SampleOptions, sample, testing};
-use hq_scheme::{Kind, Message, Signed, Suite, verify};
+use hq_keys::{SampleError, SampleKind, SampleMessage, SampleOptions, sample, testing};
+use hq_scheme::{Kind, Message, Signed, Suite, provable, verify, verify_batch};
 
 #[test]
 fn one_committee_signs_at_every_sample_slot() {
@@ -44,4 +44,23 @@ fn impossible_options_are_named() {
     let mut late = SampleOptions::new(2);
     late.slot = 16;
     assert_eq!(sample(&late).unwrap_err(), SampleError::Slot { found: 16 });
+}
+
+#[test]
+fn bpqs_and_mixed_samples_are_valid_and_provable() {
+    for (kind, bpqs_members) in [(SampleKind::Bpqs, 26), (SampleKind::Mixed, 13)] {
+        let mut options = SampleOptions::new(26);
+        (options.kind, options.slot) = (kind, 9);
+        let sample = sample(&options).unwrap();
+        assert_eq!(sample.members.iter().filter(|one| one.0 == Kind::Bpqs).count(), bpqs_members);
+        let mut batch = Vec::new();
+        for (one, &(kind, ref key)) in sample.signatures.iter().zip(&sample.members) {
+            assert_eq!(provable(options.suite, kind, &one.bytes), Ok(()));
+            batch.push(Signed { kind, key, slot: 9, message: &one.message, signature: &one.bytes });
+        }
+        // A failure in one lane leaves the others' verdicts alone.
+        (batch[1].slot, batch[3].signature) = (8, &[]);
+        let verdicts = verify_batch(options.suite, &batch);
+        assert_eq!((0..26).filter(|&at| verdicts[at].is_err()).collect::<Vec<_>>(), [1, 3]);
+    }
 }

@@ -9,7 +9,12 @@
 //! ```
 
 mod address;
+mod signature;
+pub mod slh_dsa;
 mod step;
+mod walk;
 
 pub use address::{Address, Domain, MAX_BLOCKS, POSITION_STRIDE, Role, SIDES, XMSS_NAME};
+pub use signature::{Signature, steps};
 pub use step::{Step, certificate_message, xmss_key_halves};
+pub use walk::{Job, Reached, walk};
