@@ -1,0 +1,15 @@
+//! Claims, thresholds and proofs, and their verification. No secrets, no proving.
+
+mod claim;
+mod threshold;
+
+pub use claim::{Claim, WeighedClaim};
+pub use hq_committee::{
+    BadRecord, Committee, CommitteeError, CommitteeId, CommitteeSummary, MAX_MEMBERS, Member,
+    Record, SignatureLine, UnknownSigner, Warning, parse_signatures, read_signatures,
+};
+pub use hq_scheme::{
+    InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, decode_hex, encode_hex,
+    verify as verify_signature,
+};
+pub use threshold::{Quorum, Threshold, ThresholdError};

@@ -1,0 +1,123 @@
+//! `committee.json`, `public.json` and the committee id.
+
+use std::collections::HashSet;
+
+use hq_committee::{Committee, CommitteeError, CommitteeSummary, MAX_MEMBERS, Member, Warning};
+use hq_scheme::Suite;
+use serde_json::{Value, json};
+
+fn key(number: u8) -> String {
+    format!("0x{number:02x}ab{}", "00".repeat(50))
+}
+
+fn three() -> Value {
+    let members: Vec<_> = (0..3).map(|at| json!({"public_key": key(at)})).collect();
+    json!({"suite": "poseidon2", "members": members})
+}
+
+fn edited(edit: impl FnOnce(&mut Value)) -> Result<(Committee, Vec<Warning>), CommitteeError> {
+    let mut file = three();
+    edit(&mut file);
+    Committee::from_json(file.to_string().as_bytes())
+}
+
+fn clean() -> Committee {
+    edited(|_| ()).unwrap().0
+}
+
+#[test]
+fn the_id_binds_suite_order_keys_kinds_and_weights() {
+    let edits: [fn(&mut Value); 8] = [
+        |_| (),
+        |file| file["suite"] = json!("lean"),
+        |file| file["members"].as_array_mut().unwrap().swap(0, 1),
+        |file| drop(file["members"].as_array_mut().unwrap().pop()),
+        |file| file["members"][2]["public_key"] = json!(key(9)),
+        |file| file["members"][2]["kind"] = json!("bpqs"),
+        |file| file["members"][2]["weight"] = json!(2),
+        |file| file["members"][1]["weight"] = json!(2),
+    ];
+    let ids: HashSet<_> = edits.iter().map(|edit| edited(edit).unwrap().0.id()).collect();
+    assert_eq!(ids.len(), edits.len());
+}
+
+#[test]
+fn other_spellings_give_the_same_id() {
+    let edits: [fn(&mut Value); 6] = [
+        |file| file["members"][0]["name"] = json!("zoë"),
+        |file| file["members"][0]["weight"] = json!("1"),
+        |file| file["members"][0]["weight"] = json!(1.0),
+        |file| file["members"][0]["kind"] = json!("XMSS"),
+        |file| file["members"][0]["suite"] = json!("poseidon2"),
+        |file| file["members"][0]["public_key"] = json!(key(0)[2..].to_uppercase()),
+    ];
+    for edit in edits {
+        let (committee, warnings) = edited(edit).unwrap();
+        assert_eq!((committee.id(), warnings), (clean().id(), vec![]));
+    }
+    for bytes in crate::resaved(&clean().to_json()) {
+        assert_eq!(Committee::read(&bytes[..]).unwrap().0.id(), clean().id());
+    }
+}
+
+#[test]
+fn a_misspelt_field_is_warned_of_once() {
+    let (_, warnings) =
+        edited(|file| (1..3).for_each(|at| file["members"][at]["wieght"] = json!(5))).unwrap();
+    assert_eq!(warnings, [Warning::UnknownField { name: "wieght".into(), member: Some(1) }]);
+    assert_eq!(edited(|file| file["suite"] = Value::Null).unwrap().1, [Warning::NoSuite]);
+}
+
+#[test]
+fn a_bad_member_is_refused_with_its_cause() {
+    for (field, value, cause) in [
+        ("public_key", json!(key(0)), "members 0 and 2 have the same public key"),
+        ("public_key", json!("0xabcd"), "member 2: bad public_key: the public key has 2 bytes"),
+        ("public_key", json!("ff".repeat(52)), "not below the field's modulus"),
+        ("weight", json!(0), "member 2 has weight 0"),
+        ("weight", json!(-1), "a whole number"),
+        ("weight", json!(1.5), "a whole number"),
+        ("weight", json!(1e18), "a whole number"),
+        ("weight", json!("18446744073709551616"), "a whole number"),
+        ("kind", json!("rsa"), "unknown kind"),
+        ("suite", json!("lean"), "member 2 has a lean key"),
+    ] {
+        let error = edited(|file| file["members"][2][field] = value).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    assert!(matches!(edited(|file| file["members"] = json!([])), Err(CommitteeError::Empty)));
+}
+
+#[test]
+fn reading_stops_at_the_member_limit() {
+    let unclosed = format!(r#"{{"members": [{}"#, r#"{"public_key":""},"#.repeat(MAX_MEMBERS + 1));
+    let error = Committee::from_json(unclosed.as_bytes()).unwrap_err().to_string();
+    assert!(error.contains("at most 1048576 members"), "{error}");
+}
+
+#[test]
+fn the_largest_weights_add_up_and_survive_a_summary() {
+    let (committee, _) =
+        edited(|file| (0..3).for_each(|at| file["members"][at]["weight"] = json!(u64::MAX)))
+            .unwrap();
+    assert_eq!(committee.total_weight(), 3 * u128::from(u64::MAX));
+    let summary = CommitteeSummary::from_bytes(&committee.summary().to_bytes()).unwrap();
+    assert_eq!((summary.id(), summary.common_weight()), (committee.id(), Some(u64::MAX.into())));
+}
+
+#[test]
+fn a_summary_that_no_committee_has_is_refused() {
+    // An unknown suite, no members, too many, too little weight, an unequal split, a bad flag.
+    for (at, byte) in [(0, 200), (1, 0), (4, 1), (69, 0), (69, 4), (85, 2)] {
+        let mut bytes = clean().summary().to_bytes();
+        bytes[at] = byte;
+        assert_eq!(CommitteeSummary::from_bytes(&bytes), None, "byte {at}");
+    }
+}
+
+#[test]
+fn a_member_survives_its_own_file() {
+    let member = clean().members()[1].clone().with_weight(7).with_name("\"quoted\"\n");
+    let read = Member::from_json(member.to_json(Suite::Lean).as_bytes()).unwrap();
+    assert_eq!(read, (Suite::Lean, member, vec![]));
+}
