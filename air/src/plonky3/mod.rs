@@ -1,0 +1,121 @@
+//! The AIR of the KoalaBear suites, for `p3-multi-stark`.
+//!
+//! Every row stands alone: it requires some [facts](bus) and provides others that follow from
+//! them. No constraint reads the next row, so a table can be cut anywhere into instances.
+
+pub mod bpqs;
+pub mod bus;
+pub mod chain;
+pub mod columns;
+pub mod hash;
+pub mod path;
+pub mod records;
+pub mod roster;
+pub mod rounds;
+pub mod statement;
+#[cfg(feature = "prover")]
+pub mod trace;
+pub mod wots;
+
+use hq_scheme::Suite;
+use hq_scheme::koala::encoding::CHAINS;
+use hq_scheme::koala::wots::LEAF_BLOCKS;
+use hq_scheme::koala::{DIGEST_LEN, F};
+use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
+use p3_lookup::InteractionBuilder;
+
+use self::columns::Columns;
+use self::rounds::SuiteRounds;
+
+/// The highest degree of any constraint or bus field.
+pub const DEGREE: usize = 3;
+
+/// What the constraints are written against.
+pub trait Builder: AirBuilder<F = F> + InteractionBuilder {}
+impl<B: AirBuilder<F = F> + InteractionBuilder> Builder for B {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Table {
+    Chain,
+    Hash,
+    Wots,
+    Path,
+    Bpqs,
+    Roster,
+    Statement,
+}
+
+impl Table {
+    pub const ALL: [Self; 7] = [
+        Self::Chain,
+        Self::Hash,
+        Self::Wots,
+        Self::Path,
+        Self::Bpqs,
+        Self::Roster,
+        Self::Statement,
+    ];
+
+    pub const fn width(self) -> usize {
+        match self {
+            Self::Chain => chain::Row::<F>::WIDTH,
+            Self::Hash => hash::Row::<F>::WIDTH,
+            Self::Wots => wots::Row::<F>::WIDTH,
+            Self::Path => path::Row::<F>::WIDTH,
+            Self::Bpqs => bpqs::Row::<F>::WIDTH,
+            Self::Roster => roster::Row::<F>::WIDTH,
+            Self::Statement => statement::Row::<F>::WIDTH,
+        }
+    }
+
+    /// Bus messages a row.
+    pub const fn messages(self) -> usize {
+        match self {
+            Self::Chain => 2,
+            Self::Hash => 1,
+            Self::Wots => 1 + CHAINS + LEAF_BLOCKS + 3,
+            Self::Path => path::LEVELS + 3,
+            Self::Bpqs | Self::Roster => 4,
+            Self::Statement => 7,
+        }
+    }
+}
+
+/// One table in one suite.
+#[derive(Clone, Copy, Debug)]
+pub struct TableAir {
+    pub suite: Suite,
+    pub table: Table,
+}
+
+impl BaseAir<F> for TableAir {
+    fn width(&self) -> usize {
+        self.table.width()
+    }
+
+    /// The statement's digest is the only public value.
+    fn num_public_values(&self) -> usize {
+        if self.table == Table::Statement { DIGEST_LEN } else { 0 }
+    }
+
+    fn main_next_row_columns(&self) -> Vec<usize> {
+        Vec::new()
+    }
+}
+
+impl<B: Builder> Air<B> for TableAir {
+    fn eval(&self, builder: &mut B) {
+        let main = builder.main();
+        let cells = main.current_slice();
+        let rounds = SuiteRounds::of(self.suite);
+        match self.table {
+            Table::Chain => chain::eval(builder, Columns::view(cells), &rounds.narrow),
+            Table::Hash => hash::eval(builder, Columns::view(cells), &rounds.wide),
+            Table::Wots => wots::eval(builder, Columns::view(cells), self.suite),
+            Table::Path => path::eval(builder, Columns::view(cells)),
+            Table::Bpqs => bpqs::eval(builder, Columns::view(cells)),
+            Table::Roster => roster::eval(builder, Columns::view(cells)),
+            Table::Statement => statement::eval(builder, Columns::view(cells)),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The statement as the list of records that the tables open, and its digest.
+//!
+//! Slots and tweaks exceed one field element. The verifier therefore splits each slot into limbs,
+//! direction bits and tweaks itself, in integers, and the tables only copy them from here.
+
+use std::collections::BTreeSet;
+
+use hq_scheme::koala::encoding::{CHAIN_END, CHAINS};
+use hq_scheme::koala::{Digest, F, Hasher, WIDE, bytes, concat, roster, tweak, wots, xmss};
+use hq_scheme::{Message, ParseError};
+use p3_field::{PrimeCharacteristicRing, PrimeField32};
+
+use super::bus::{Context, Record, Vote};
+use super::columns::Columns;
+use super::path::{GROUPS, LEVELS};
+use crate::Statement;
+
+const SIGNER: u8 = 0;
+const NODE: u8 = 1;
+const SLOT: u8 = 2;
+const TRAILER: u8 = 3;
+/// The first of [`GROUPS`] kinds.
+const PATH: u8 = 4;
+
+/// The node `depth` levels below the committee's root, at `index` among those.
+pub fn node<T: PrimeCharacteristicRing>(depth: T, index: T, digest: &[T]) -> Record<T> {
+    Record::new(T::from_u8(NODE), &[&[depth, index], digest])
+}
+
+/// The tweaks of the XMSS one-time key for `slot`.
+pub fn slot<T: PrimeCharacteristicRing>(slot: &[T], context: &Context<T>) -> Record<T> {
+    Record::new(T::from_u8(SLOT), &[slot, context.cells()])
+}
+
+/// One group of levels on the path of `slot`: for each, the tweak and the direction bit.
+pub fn path<T: PrimeCharacteristicRing>(group: T, slot: &[T], turns: &[[T; 3]]) -> Record<T> {
+    Record::new(group + T::from_u8(PATH), &[slot, turns.as_flattened()])
+}
+
+/// The parts of a signer's record: the vote, the depth of the committee's leaves, and the member.
+pub fn signer_parts<T: Copy>(record: &Record<T>) -> (&Vote<T>, T, T) {
+    let (vote, rest) = record.fields.split_at(Vote::<T>::WIDTH);
+    (Vote::view(vote), rest[0], rest[1])
+}
+
+/// What is compressed to absorb one record. The flag sets it apart from the committee's hashes.
+pub fn absorb_input<T: PrimeCharacteristicRing>(
+    signer: T,
+    record: &[T],
+    before: &[T],
+) -> [T; WIDE] {
+    concat(&[&[signer], record, before])
+}
+
+pub fn vote(slot: u32, message: &Message) -> Vote<F> {
+    Vote { message: bytes::limbs_of_bytes(message.as_bytes()), slot: slot_limbs(slot) }
+}
+
+pub fn slot_limbs(slot: u32) -> [F; 2] {
+    [slot & 0xff, slot >> 8].map(F::from_u32)
+}
+
+/// The tweak and direction bit of each level in one group.
+pub fn turns(slot: u32, group: usize) -> [[F; 3]; LEVELS] {
+    std::array::from_fn(|i| {
+        let level = group * LEVELS + i;
+        let [low, high] = xmss::parent_tweak(slot, level);
+        [low, high, F::from_u32(slot >> level & 1)]
+    })
+}
+
+/// A one-time key's tweaks, with where its chain tweaks carry from the low limb to the high.
+pub fn context(tweaks: &wots::Context) -> Context<F> {
+    let chain_base = tweak::from_integer(tweaks.chain_base);
+    let has_carried = |chain| tweak::chain(tweaks.chain_base, chain, CHAIN_END)[1] != chain_base[1];
+    let carried = (0..CHAINS).filter(|&chain| has_carried(chain)).count();
+    // Every offset is a multiple of the stride, so the first low limb past p is known from the last.
+    let last_low = tweak::chain(tweaks.chain_base, CHAINS - 1, CHAIN_END)[0].as_canonical_u32();
+    let wrap = if carried == 0 { 0 } else { last_low % tweak::POSITION_STRIDE };
+    Context {
+        message_tweak: tweaks.message_tweak,
+        message_suffix: tweaks.message_suffix,
+        chain_base,
+        wrap: F::from_u32(wrap),
+        carried: F::from_usize(carried),
+        leaf_tweak: tweaks.leaf_tweak,
+    }
+}
+
+/// A statement's records, in the order that they are hashed.
+#[derive(Clone, Debug)]
+pub struct Records(pub Vec<Record<F>>);
+
+impl Records {
+    pub fn new(statement: &Statement) -> Result<Self, ParseError> {
+        let root: Digest = bytes::decode(&statement.root, "the committee's root")?;
+        let depth = F::from_usize(roster::depth(statement.members as usize));
+        let mut records = vec![node(F::ZERO, F::ZERO, &root)];
+        for claim in &statement.claims {
+            let vote = vote(claim.slot, &claim.message);
+            records.extend(claim.signers.iter().map(|&member| {
+                Record::new(F::from_u8(SIGNER), &[vote.cells(), &[depth, F::from_u32(member)]])
+            }));
+        }
+        for at in statement.claims.iter().map(|claim| claim.slot).collect::<BTreeSet<_>>() {
+            let limbs = slot_limbs(at);
+            records.push(slot(&limbs, &context(&xmss::context(at))));
+            records.extend((0..GROUPS).map(|g| path(F::from_usize(g), &limbs, &turns(at, g))));
+        }
+        let id = bytes::limbs_of_bytes(&statement.committee_id);
+        let sizes = [statement.members as usize, statement.claims.len(), records.len()];
+        records.push(Record::new(F::from_u8(TRAILER), &[&id, &sizes.map(F::from_usize)]));
+        Ok(Self(records))
+    }
+
+    /// The digest after each record. The last is the proof's public value.
+    pub fn digests(&self, hasher: &Hasher) -> impl Iterator<Item = Digest> {
+        self.0.iter().scan(Digest::default(), |digest, record| {
+            let input = absorb_input(F::from_bool(is_signer(record)), record.cells(), digest);
+            *digest = hasher.wide.compress(&input);
+            Some(*digest)
+        })
+    }
+
+    pub fn digest(&self, hasher: &Hasher) -> Digest {
+        self.digests(hasher).last().unwrap_or_default()
+    }
+}
+
+pub fn is_signer(record: &Record<F>) -> bool {
+    record.kind == F::from_u8(SIGNER)
+}

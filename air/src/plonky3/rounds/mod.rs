@@ -1,0 +1,154 @@
+//! The suites' permutations, round by round, for both the constraints and the trace.
+//!
+//! Every S-box input after the first round is a column. That keeps the degree at 3 with the
+//! fewest cells: the permutation's outputs are expressions in the last round's columns.
+
+mod circulant;
+mod poseidon1;
+mod poseidon2;
+
+use std::sync::LazyLock;
+
+use hq_scheme::Suite;
+use hq_scheme::koala::{F, NARROW, WIDE};
+use p3_field::Algebra;
+
+use super::Builder;
+
+const HALF_FULL_ROUNDS: usize = 4;
+/// The S-box inputs after the first round.
+pub const NARROW_CHECKPOINTS: usize = (2 * HALF_FULL_ROUNDS - 1) * NARROW + 20;
+pub const WIDE_CHECKPOINTS: usize = (2 * HALF_FULL_ROUNDS - 1) * WIDE + 23;
+
+pub struct SuiteRounds {
+    pub narrow: Rounds<NARROW>,
+    pub wide: Rounds<WIDE>,
+}
+
+impl SuiteRounds {
+    pub fn of(suite: Suite) -> &'static Self {
+        static POSEIDON2: LazyLock<SuiteRounds> = LazyLock::new(poseidon2::rounds);
+        static LEAN: LazyLock<SuiteRounds> = LazyLock::new(poseidon1::rounds);
+        if suite == Suite::Lean { &LEAN } else { &POSEIDON2 }
+    }
+}
+
+pub struct Rounds<const W: usize> {
+    initial: [[F; W]; HALF_FULL_ROUNDS],
+    /// Added to element 0 before each partial round's S-box.
+    partial: Vec<F>,
+    terminal: [[F; W]; HALF_FULL_ROUNDS],
+    layers: Layers<W>,
+}
+
+enum Layers<const W: usize> {
+    Poseidon1(Box<poseidon1::Layers<W>>),
+    Poseidon2,
+}
+
+impl<const W: usize> Rounds<W> {
+    /// Permutes `state`. Each S-box input after the first round passes through `checkpoint`, which
+    /// may replace it.
+    #[inline(always)]
+    pub fn run<R: Algebra<F>>(&self, state: &mut [R; W], mut checkpoint: impl FnMut(&mut R)) {
+        if let Layers::Poseidon2 = self.layers {
+            self.mix(state);
+        }
+        for (round, constants) in self.initial.iter().enumerate() {
+            self.full_round(state, constants, |x| {
+                if round > 0 {
+                    checkpoint(x);
+                }
+            });
+        }
+        if let Layers::Poseidon1(layers) = &self.layers {
+            layers.enter_partial_rounds(state);
+        }
+        for (round, &constant) in self.partial.iter().enumerate() {
+            state[0] += constant;
+            checkpoint(&mut state[0]);
+            state[0] = state[0].cube();
+            match &self.layers {
+                Layers::Poseidon1(layers) => layers.mix_partial(state, round),
+                Layers::Poseidon2 => poseidon2::mix_partial(state),
+            }
+        }
+        for constants in &self.terminal {
+            self.full_round(state, constants, &mut checkpoint);
+        }
+    }
+
+    /// Constrains `checkpoints` to be the permutation of `input`, and returns its output.
+    #[inline(always)]
+    pub fn eval<B: Builder>(
+        &self,
+        builder: &mut B,
+        input: [B::Expr; W],
+        checkpoints: &[B::Var],
+    ) -> [B::Expr; W] {
+        let (mut state, mut columns) = (input, checkpoints.iter());
+        self.run(&mut state, |computed| {
+            let column = *columns.next().expect("a column for each checkpoint");
+            // Else the forger picks an S-box's input, and so the hash's output.
+            builder.assert_eq(std::mem::replace(computed, column.into()), column);
+        });
+        state
+    }
+
+    /// Writes the checkpoints of the permutation of `input`, and returns its output.
+    #[cfg(feature = "prover")]
+    pub fn record<R: Algebra<F> + Copy>(&self, input: [R; W], checkpoints: &mut [R]) -> [R; W] {
+        let (mut state, mut columns) = (input, checkpoints.iter_mut());
+        self.run(&mut state, |x| *columns.next().expect("a column for each checkpoint") = *x);
+        state
+    }
+
+    #[inline(always)]
+    fn full_round<R: Algebra<F>>(
+        &self,
+        state: &mut [R; W],
+        constants: &[F; W],
+        mut checkpoint: impl FnMut(&mut R),
+    ) {
+        for (x, &constant) in state.iter_mut().zip(constants) {
+            *x += constant;
+            checkpoint(x);
+            *x = x.cube();
+        }
+        self.mix(state);
+    }
+
+    fn mix<R: Algebra<F>>(&self, state: &mut [R; W]) {
+        match &self.layers {
+            Layers::Poseidon1(layers) => layers.mds.apply(state),
+            Layers::Poseidon2 => poseidon2::mix_full(state),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hq_scheme::koala::Hasher;
+    use p3_field::PrimeCharacteristicRing;
+
+    use super::*;
+
+    fn run_counting<const W: usize>(rounds: &Rounds<W>, mut state: [F; W]) -> ([F; W], usize) {
+        let mut checkpoints = 0;
+        rounds.run(&mut state, |_| checkpoints += 1);
+        (state, checkpoints)
+    }
+
+    #[test]
+    fn rounds_are_the_suites_permutations() {
+        for &suite in Suite::ALL {
+            let (rounds, hasher) = (SuiteRounds::of(suite), Hasher::of(suite));
+            let mut narrow = std::array::from_fn(|i| F::from_usize(i + 3).exp_u64(77));
+            let mut wide = std::array::from_fn(|i| F::from_usize(i + 5).exp_u64(99));
+            let ours = (run_counting(&rounds.narrow, narrow), run_counting(&rounds.wide, wide));
+            hasher.narrow.permute(&mut narrow);
+            hasher.wide.permute(&mut wide);
+            assert_eq!(ours, ((narrow, NARROW_CHECKPOINTS), (wide, WIDE_CHECKPOINTS)));
+        }
+    }
+}
