@@ -14,12 +14,14 @@
 //! }
 //! ```
 
+mod checkpoint;
 mod failure;
 mod files;
 mod message;
 mod terminal;
 mod version;
 
+pub use checkpoint::CheckpointArgs;
 pub use failure::{Failure, OrFail, exit};
 pub use files::{check_writable, is_standard_stream, load_committee, open, read, write_atomically};
 pub use message::MessageArgs;

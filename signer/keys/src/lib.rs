@@ -1,5 +1,8 @@
 //! Secret keys for hashquorum: key generation, keystore, journal and signing.
 //!
+//! `Signer` is a key on disk, which records each use in its journal before it signs. [`sample`]
+//! makes throw-away committees, and needs no feature:
+//!
 //! ```
 //! use hq_keys::{SampleOptions, sample};
 //! use hq_scheme::{Signed, verify};
@@ -14,10 +17,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![cfg_attr(not(feature = "store"), allow(dead_code, reason = "parts serve stored keys only"))]
+
 mod koala;
 mod sample;
 mod seed;
 mod shape;
+#[cfg(feature = "store")]
+mod store;
 mod throw_away;
 
 #[doc(hidden)]
@@ -28,3 +35,11 @@ pub use sample::{
     sample,
 };
 pub use shape::{Fallback, Mode};
+#[cfg(feature = "store")]
+pub use store::{
+    Capacity, DEFAULT_SLOTS, KeyError, KeyFolder, KeyOptions, LastUsed, Password, Progress,
+    Refusal, Request, Signature, Signer, Status, Track, Warning,
+};
+#[cfg(feature = "store")]
+#[doc(hidden)]
+pub use store::{journal, keystore, state};

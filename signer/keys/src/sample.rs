@@ -131,25 +131,27 @@ impl SampleOptions {
         Self { signers: Some((0..count).collect()), ..self }
     }
 
-    fn who_signs(&self) -> Result<Vec<bool>, SampleError> {
+    /// Whether [`sample`] will take these options.
+    pub fn check(&self) -> Result<(), SampleError> {
         let members = self.members;
         if !(1..=MAX_MEMBERS).contains(&members) {
             return Err(SampleError::Members(members));
         }
-        let mut signs = vec![self.signers.is_none(); members];
-        for &signer in self.signers.iter().flatten() {
-            *signs.get_mut(signer).ok_or(SampleError::Signer { signer, members })? = true;
+        if let Some(&signer) = self.signers.iter().flatten().find(|&&signer| signer >= members) {
+            return Err(SampleError::Signer { signer, members });
         }
-        Ok(signs)
+        if self.slot >= SAMPLE_SLOTS {
+            return Err(SampleError::Slot { found: self.slot });
+        }
+        Ok(())
     }
 }
 
 /// Makes a committee of throw-away keys and has members sign, on all cores.
 pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
-    let (signs, slot) = (options.who_signs()?, options.slot);
-    if slot >= SAMPLE_SLOTS {
-        return Err(SampleError::Slot { found: slot });
-    }
+    options.check()?;
+    let (mut signs, slot) = (vec![options.signers.is_none(); options.members], options.slot);
+    options.signers.iter().flatten().for_each(|&signer| signs[signer] = true);
     let root = Seed::throw_away(options.seed);
     let one = |(member, signs): (usize, bool)| {
         let seed = root.child("member", &(member as u64).to_le_bytes());

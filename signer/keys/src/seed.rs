@@ -12,6 +12,16 @@ impl Seed {
         Self(Zeroizing::new(*bytes))
     }
 
+    pub fn random() -> Result<Self, getrandom::Error> {
+        let mut bytes = Zeroizing::new([0; 32]);
+        getrandom::fill(&mut *bytes)?;
+        Ok(Self(bytes))
+    }
+
+    pub fn as_bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+
     /// A seed that anyone can compute, for trials and tests.
     pub fn throw_away(number: u64) -> Self {
         Self::new(&[0; 32]).child("throw-away", &number.to_le_bytes())

@@ -61,7 +61,6 @@ pub struct Shape {
     pub height: u8,
 }
 
-#[allow(dead_code, reason = "parts serve stored keys only")]
 impl Shape {
     pub const fn is_combined(self) -> bool {
         matches!(self.mode, Mode::CombinedA | Mode::CombinedB | Mode::CombinedC)

@@ -2,6 +2,7 @@
 
 pub mod bpqs;
 mod lanes;
+pub mod lean;
 mod prf;
 pub mod stateless;
 pub mod tree;

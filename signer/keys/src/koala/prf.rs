@@ -8,7 +8,27 @@ use p3_field::{PackedValue, PrimeCharacteristicRing};
 use zeroize::Zeroizing;
 
 use super::lanes::{self, Chains};
+use super::lean::LeanSecret;
 use crate::seed::Seed;
+
+/// Where a key's secret values come from.
+pub enum Prf {
+    Keyed(Keyed),
+    /// An imported key, which is always XMSS.
+    Lean(LeanSecret),
+}
+
+impl Prf {
+    /// The start of the chain `offset` past each lane's base.
+    pub fn chain_starts(&self, hasher: &Hasher, chains: &Chains, offset: u32) -> [Packed; 8] {
+        match self {
+            Self::Keyed(prf) => prf.chain_starts(hasher, chains, offset),
+            Self::Lean(prf) => {
+                lanes::pack(|at| prf.chain_start(chains.bases[at] + u64::from(offset)))
+            }
+        }
+    }
+}
 
 /// The last input of each call. Every public hash of width 16 has zero there.
 #[derive(Clone, Copy)]
@@ -28,7 +48,7 @@ impl Keyed {
     }
 
     /// A chain's tweak at position 0 names its one-time key, so no two chains share an input.
-    pub fn chain_starts(&self, hasher: &Hasher, chains: &Chains, offset: u32) -> [Packed; 8] {
+    fn chain_starts(&self, hasher: &Hasher, chains: &Chains, offset: u32) -> [Packed; 8] {
         let input = input(&lanes::splat(&self.key()), &chains.tweak(offset), Purpose::ChainStart);
         hasher.narrow.compress_packed(&input)
     }

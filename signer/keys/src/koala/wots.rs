@@ -1,17 +1,18 @@
 //! All the one-time keys under one key parameter: their leaves and their signatures.
 
-use hq_scheme::Suite;
 use hq_scheme::koala::encoding::{self, CHAIN_END, CHAINS, Digits, HASH_LEN};
 use hq_scheme::koala::tweak::{CHAIN_STRIDE, POSITION_STRIDE};
 use hq_scheme::koala::wots::{CAPACITY, Context, LEAF_BLOCKS, Signature, leaf_block};
 use hq_scheme::koala::{
-    DIGEST_LEN, Digest, F, Hasher, MESSAGE_LEN, PAR_LEN, Packed, Par, RHO_LEN, Rho, WIDE, concat,
+    DIGEST_LEN, Digest, F, Hasher, MESSAGE_LEN, PAR_LEN, Packed, Par, RHO_LEN, Rho, WIDE, bytes,
+    concat, xmss,
 };
+use hq_scheme::{Message, Suite};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 use rayon::prelude::*;
 
 use super::lanes::{self, Chains, WIDTH};
-use super::prf::{self, Keyed};
+use super::prf::{self, Keyed, Prf};
 use crate::seed::Seed;
 
 const ATTEMPTS: u32 = 100_000;
@@ -21,14 +22,18 @@ type PackedDigest = [Packed; DIGEST_LEN];
 pub struct OneTimeKeys {
     pub hasher: &'static Hasher,
     pub par: Par,
-    pub prf: Keyed,
+    pub prf: Prf,
 }
 
 impl OneTimeKeys {
     pub fn new(suite: Suite, seed: &Seed) -> Self {
         let seed = seed.child("suite", &[suite.code()]);
         let par = prf::reduce(&*seed.derive::<{ 16 * PAR_LEN }>("parameter", &[]));
-        Self { hasher: Hasher::of(suite), par: par.map(F::from_u32), prf: Keyed::new(&seed) }
+        Self {
+            hasher: Hasher::of(suite),
+            par: par.map(F::from_u32),
+            prf: Prf::Keyed(Keyed::new(&seed)),
+        }
     }
 
     /// The leaves of `count` one-time keys, one key in each lane, on all cores.
@@ -46,7 +51,19 @@ impl OneTimeKeys {
 
     /// The same inputs always give the same signature.
     pub fn sign(&self, context: &Context, message: &[F; MESSAGE_LEN]) -> Signature {
-        self.sign_with(context, message, self.prf.rhos(self.hasher, context, message))
+        let Prf::Keyed(prf) = &self.prf else { unreachable!("an imported key signs by slot") };
+        self.sign_with(context, message, prf.rhos(self.hasher, context, message))
+    }
+
+    /// Signs with the XMSS one-time key for `slot`.
+    pub fn sign_slot(&self, slot: u32, message: &Message) -> Signature {
+        let (context, limbs) = (xmss::context(slot), bytes::limbs_of_bytes(message.as_bytes()));
+        match &self.prf {
+            Prf::Keyed(_) => self.sign(&context, &limbs),
+            Prf::Lean(prf) => self.sign_with(&context, &limbs, |first| {
+                lanes::pack(|lane| prf.rho(slot, message, first + lane as u32))
+            }),
+        }
     }
 
     /// Position `digits[i]` of each chain `i`, one chain in each lane.

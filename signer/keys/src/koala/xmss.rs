@@ -3,15 +3,22 @@
 use std::ops::RangeInclusive;
 
 use hq_scheme::koala::xmss::{HEIGHT, Signature, context};
-use hq_scheme::koala::{Digest, Key, bytes, tweak};
+use hq_scheme::koala::{Digest, Hasher, Key, tweak};
 use hq_scheme::{Message, Suite};
 
+use super::lean::LeanSecret;
+use super::prf::Prf;
 use super::tree::{self, Place, Tree};
 use super::wots::OneTimeKeys;
 use crate::seed::Seed;
 
 /// The level of the bottom trees' roots.
 pub const SPLIT: usize = 16;
+
+/// Where the top tree of a key for `slots` has fillers.
+pub fn top_filler_places(slots: &RangeInclusive<u32>) -> Vec<Place> {
+    tree::filler_places(SPLIT, HEIGHT, slots.start() >> SPLIT, slots.end() >> SPLIT)
+}
 
 pub struct XmssSecret {
     keys: OneTimeKeys,
@@ -22,6 +29,12 @@ pub struct XmssSecret {
 impl XmssSecret {
     pub fn new(suite: Suite, seed: &Seed, slots: RangeInclusive<u32>) -> Self {
         Self { keys: OneTimeKeys::new(suite, &seed.child("xmss", &[])), slots }
+    }
+
+    /// `slots` are whole bottom trees, and `secret` has the fillers of [`top_filler_places`].
+    pub fn imported(suite: Suite, secret: LeanSecret, slots: RangeInclusive<u32>) -> Self {
+        let (hasher, par) = (Hasher::of(suite), secret.par);
+        Self { keys: OneTimeKeys { hasher, par, prf: Prf::Lean(secret) }, slots }
     }
 
     /// The numbers of the key's bottom trees.
@@ -35,9 +48,9 @@ impl XmssSecret {
         first.max(*self.slots.start())..=(first | ((1 << SPLIT) - 1)).min(*self.slots.end())
     }
 
-    /// The leaves of bottom tree `number`, which are nearly all the work of making a key.
-    pub fn leaves(&self, number: u32) -> Vec<Digest> {
-        let (first, last) = self.slots_of(number).into_inner();
+    /// The leaves of some slots, which are nearly all the work of making a key.
+    pub fn leaves(&self, slots: RangeInclusive<u32>) -> Vec<Digest> {
+        let (first, last) = slots.into_inner();
         self.keys.leaves((last - first) as usize + 1, |at| context(first + at as u32))
     }
 
@@ -56,7 +69,7 @@ impl XmssSecret {
 
     /// `bottom` is the tree that holds `slot`.
     pub fn sign(&self, top: &Tree, bottom: &Tree, slot: u32, message: &Message) -> Signature {
-        let wots = self.keys.sign(&context(slot), &bytes::limbs_of_bytes(message.as_bytes()));
+        let wots = self.keys.sign_slot(slot, message);
         let path = std::array::from_fn(|level| {
             (if level < SPLIT { bottom } else { top }).node((level, (slot >> level) ^ 1))
         });
@@ -67,7 +80,11 @@ impl XmssSecret {
         let (level, first) = start;
         let places = tree::filler_places(level, top, first, first + (nodes.len() - 1) as u32);
         let tweaks: Vec<_> = places.iter().map(|&(level, at)| tweak::tree(level, at)).collect();
-        let fillers = self.keys.prf.fillers(self.keys.hasher, &tweaks);
+        let fillers = match &self.keys.prf {
+            Prf::Keyed(prf) => prf.fillers(self.keys.hasher, &tweaks),
+            // Its bottom trees are complete, and take none of these.
+            Prf::Lean(secret) => secret.top_fillers.clone(),
+        };
         Tree::build(self.keys.hasher, &self.keys.par, start, top, nodes, &fillers)
     }
 }
@@ -82,7 +99,7 @@ pub struct SmallXmss {
 impl SmallXmss {
     pub fn new(secret: XmssSecret) -> Self {
         let number = *secret.bottoms().start();
-        let bottom = secret.bottom(number, secret.leaves(number));
+        let bottom = secret.bottom(number, secret.leaves(secret.slots_of(number)));
         let top = secret.top(vec![bottom.root()]);
         Self { secret, bottom, top }
     }

@@ -2,3 +2,5 @@
 
 mod bpqs;
 mod sample;
+#[cfg(feature = "store")]
+mod stored;

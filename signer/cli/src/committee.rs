@@ -1,0 +1,51 @@
+//! `hq-signer committee`.
+
+use std::path::PathBuf;
+
+use hq_committee::{Committee, Member};
+use hq_console::{Failure, OrFail};
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Join {
+    /// The committee.json to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Each member's public.json or key folder, in the committee's order
+    #[arg(value_name = "PUBLIC_JSON", required = true)]
+    members: Vec<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Join {
+    pub fn run(self) -> Result<(), Failure> {
+        let (mut first_suite, mut members) = (None, Vec::new());
+        for path in &self.members {
+            let path = if path.is_dir() { path.join("public.json") } else { path.clone() };
+            let name = path.display();
+            let read = Member::from_json(&hq_console::read(&path)?);
+            let (suite, member, warnings) = read.or_cannot_run(&name)?;
+            warnings.iter().for_each(|warning| hq_console::warn(format_args!("{name}: {warning}")));
+            let first = *first_suite.get_or_insert(suite);
+            if suite != first {
+                let reason = format!("its suite is {suite}, and the first member's is {first}");
+                return Err(reason).or_cannot_run(name);
+            }
+            members.push(member);
+        }
+        let committee = Committee::new(first_suite.unwrap_or_default(), members);
+        let committee = committee.map_err(Failure::cannot_run)?;
+        hq_console::write_atomically(&self.out, committee.to_json().as_bytes())?;
+        let id = committee.id().to_string();
+        if hq_console::is_standard_stream(&self.out) {
+            hq_console::note(id);
+            Ok(())
+        } else if self.json {
+            hq_console::print_json(&json!({"committee_id": id, "members": self.members.len()}))
+        } else {
+            hq_console::print(id)
+        }
+    }
+}

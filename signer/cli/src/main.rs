@@ -1,0 +1,52 @@
+//! `hq-signer`: parses arguments, calls `hq-keys`, and prints.
+
+mod committee;
+mod common;
+mod inspect;
+mod keygen;
+mod sample;
+mod sign;
+mod transfer;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Makes hash-based keys, and signs with each one-time key at most once.
+#[derive(Parser)]
+#[command(name = "hq-signer", version = hq_console::version())]
+#[command(after_help = "Exit status: 0 done, 1 refused, 2 could not run.")]
+enum Command {
+    /// Write a throw-away committee and its signatures, for trials
+    Sample(sample::Sample),
+    /// Make a key in a new folder
+    Keygen(keygen::Keygen),
+    /// Sign, and print one line of signatures.jsonl
+    Sign(sign::Sign),
+    /// Join public.json files into a committee, and print its id
+    Committee(committee::Join),
+    /// Show a key's range, and how much of it is used and left
+    Inspect(inspect::Inspect),
+    /// Compute an XMSS key's next tree ahead of time
+    Prepare(sign::Prepare),
+    /// Make a key folder from the lean chain's secret key, or take in an exported one
+    Import(transfer::Import),
+    /// Move a key with its state, or a reserved range of it, to a new folder
+    Export(transfer::Export),
+    /// Start a new journal after the old one was lost, damaged or restored from a backup
+    Recover(transfer::Recover),
+}
+
+fn main() -> ExitCode {
+    hq_console::exit(match Command::parse() {
+        Command::Sample(command) => command.run(),
+        Command::Keygen(command) => command.run(),
+        Command::Sign(command) => command.run(),
+        Command::Committee(command) => command.run(),
+        Command::Inspect(command) => command.run(),
+        Command::Prepare(command) => command.run(),
+        Command::Import(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Recover(command) => command.run(),
+    })
+}

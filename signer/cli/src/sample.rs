@@ -1,0 +1,96 @@
+//! `hq-signer sample`.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::PathBuf;
+
+use hq_committee::{Committee, Member, SignatureLine};
+use hq_console::{Failure, MessageArgs, OrFail, count};
+use hq_keys::{SampleKind, SampleMessage, SampleOptions};
+use hq_scheme::Suite;
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Sample {
+    /// The folder for committee.json and signatures.jsonl
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The size of the committee
+    #[arg(long, value_name = "N")]
+    members: usize,
+    /// How many members sign, from the first [default: all]
+    #[arg(long, value_name = "K")]
+    signers: Option<usize>,
+    /// poseidon2 or lean
+    #[arg(long, default_value_t)]
+    suite: Suite,
+    /// xmss, bpqs or mixed
+    #[arg(long, default_value_t)]
+    kind: SampleKind,
+    /// The slot to sign at, from 0 to 15
+    #[arg(long, default_value_t = 0)]
+    slot: u32,
+    #[command(flatten)]
+    message: MessageArgs,
+    /// Each signer signs a message of its own
+    #[arg(long, conflicts_with = "subject")]
+    distinct_messages: bool,
+    /// Another number gives other keys
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Sample {
+    pub fn run(self) -> Result<(), Failure> {
+        let mut options = SampleOptions::new(self.members);
+        (options.suite, options.kind) = (self.suite, self.kind);
+        (options.slot, options.seed) = (self.slot, self.seed);
+        if let Some(signers) = self.signers {
+            options = options.first_signers(signers);
+        }
+        if let Some(message) = self.message.optional()? {
+            options.message = SampleMessage::Same(message);
+        } else if self.distinct_messages {
+            options.message = SampleMessage::Distinct;
+        }
+        options.check().map_err(Failure::cannot_run)?;
+        fs::create_dir_all(&self.out).or_cannot_run(self.out.display())?;
+        let sample = hq_keys::sample(&options).map_err(Failure::cannot_run)?;
+
+        let members = sample.members.into_iter().map(|(kind, key)| Member::new(key, kind));
+        let committee =
+            Committee::new(self.suite, members.collect()).map_err(Failure::cannot_run)?;
+        let (signers, mut lines) = (sample.signatures.len(), String::new());
+        for one in sample.signatures {
+            let line =
+                SignatureLine::by_member(one.member as u32, one.slot, one.message, one.bytes);
+            writeln!(lines, "{line}").expect("a string takes any text");
+        }
+        for (name, text) in [("committee.json", committee.to_json()), ("signatures.jsonl", lines)] {
+            hq_console::write_atomically(&self.out.join(name), text.as_bytes())?;
+        }
+
+        let (id, slot) = (committee.id().to_string(), self.slot);
+        let message = match options.message {
+            SampleMessage::Same(message) => Some(message.to_string()),
+            _ => None,
+        };
+        hq_console::note(format_args!(
+            "wrote {} and {} to {}; anyone can compute these keys",
+            count(self.members, "member"),
+            count(signers, "signature"),
+            self.out.display()
+        ));
+        if self.json {
+            return hq_console::print_json(&json!({
+                "committee_id": id, "members": self.members, "signers": signers,
+                "slot": slot, "message": message,
+            }));
+        }
+        let message = message.as_deref().unwrap_or("one for each signer");
+        hq_console::print(format_args!("committee {id}\nslot      {slot}\nmessage   {message}"))
+    }
+}

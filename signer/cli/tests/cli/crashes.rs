@@ -1,0 +1,177 @@
+//! Races, kills and failing disks never get two signatures from one one-time key.
+
+use std::collections::{HashMap, HashSet};
+use std::process::Output;
+use std::time::Instant;
+
+use hq_committee::SignatureLine;
+
+use crate::harness::{BINARY, Scratch, line, sign};
+
+const KINDS: [&str; 2] = ["--slots 2000", "--kind bpqs --height 200"];
+/// Every call by which signing or exporting takes a lock, changes a file or prints.
+const CALLS: &str =
+    "flock fcntl openat pwrite64 write fsync fdatasync unlink rename renameat mkdir";
+
+/// Everything that one key has let out, by the one-time key that signed it.
+#[derive(Default)]
+struct Released(HashMap<Vec<u8>, SignatureLine>);
+
+impl Released {
+    #[track_caller]
+    fn record(&mut self, scratch: &Scratch, output: &Output) -> bool {
+        let Some(line) = line(output) else { return false };
+        assert!(scratch.verifies("k", &line));
+        let one_time_key = match line.signature.len() {
+            2536 => line.slot.to_le_bytes().to_vec(),
+            _ => line.signature[2..8].to_vec(),
+        };
+        assert_eq!(*self.0.entry(one_time_key).or_insert(line.clone()), line, "a key signed twice");
+        true
+    }
+
+    /// After an interrupted request for message 1, exactly one of messages 2 and 1 gets signed.
+    #[track_caller]
+    fn settle(&mut self, scratch: &Scratch, slot: u32, interrupted: &Output) {
+        let printed = self.record(scratch, interrupted);
+        let rival = self.record(scratch, &scratch.run(&sign("k", slot, 2)));
+        let retried = self.record(scratch, &scratch.run(&sign("k", slot, 1)));
+        assert!(rival != retried && !(printed && rival), "slot {slot}");
+    }
+}
+
+fn new_key(kind: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("keygen --out k --no-password {kind}"));
+    scratch
+}
+
+/// Runs with `fault` injected into the `nth` use of `call`. `None` if there are fewer uses.
+fn inject(
+    scratch: &Scratch,
+    (call, nth): (&str, u32),
+    fault: &str,
+    arguments: &str,
+) -> Option<Output> {
+    let mut strace = scratch.program("strace");
+    strace.args(["-o", "trace", "-e", &format!("trace=?{call}"), "-e"]);
+    strace.arg(format!("inject=?{call}:{fault}:when={nth}")).arg(BINARY).args(arguments.split(' '));
+    // Cargo's library path would add dozens of calls by the loader.
+    let output = strace.env_remove("LD_LIBRARY_PATH").output().unwrap();
+    let trace = String::from_utf8(scratch.read("trace")).unwrap();
+    (trace.contains("(INJECTED)") || trace.contains("killed by SIGKILL")).then_some(output)
+}
+
+fn can_trace() -> bool {
+    let traced = Scratch::new().program("strace").args([BINARY, "--version"]).output();
+    let works = traced.is_ok_and(|output| output.status.success());
+    if !works {
+        eprintln!("skipped: strace does not run here");
+    }
+    works
+}
+
+#[test]
+fn twenty_racing_processes_yield_one_signature() {
+    for kind in KINDS {
+        let scratch = new_key(kind);
+        for slot in 0..3 {
+            let start = |byte| scratch.command(&sign("k", slot, byte)).spawn().unwrap();
+            let racers: Vec<_> = (0..20).map(start).collect();
+            let outputs = racers.into_iter().map(|racer| racer.wait_with_output().unwrap());
+            let (won, lost): (Vec<_>, Vec<_>) = outputs.partition(|one| !one.stdout.is_empty());
+            assert_eq!(won.len(), 1);
+            assert!(scratch.verifies("k", &line(&won[0]).unwrap()));
+            assert!(lost.iter().all(|one| one.status.code() == Some(1)));
+        }
+    }
+}
+
+#[test]
+fn racing_bpqs_requests_each_get_a_key_of_their_own() {
+    let (scratch, mut released) = (new_key(KINDS[1]), Released::default());
+    let start = |byte| scratch.command(&(sign("k", 0, byte) + " --any-slot")).spawn().unwrap();
+    for racer in (0..20).map(start).collect::<Vec<_>>() {
+        assert!(released.record(&scratch, &racer.wait_with_output().unwrap()));
+    }
+    assert_eq!(released.0.len(), 20);
+}
+
+#[test]
+fn kills_at_any_moment_never_reuse_a_key() {
+    const KILLS: u32 = 150;
+    for kind in KINDS {
+        let (scratch, mut released) = (new_key(kind), Released::default());
+        let start = Instant::now();
+        released.record(&scratch, &scratch.ok(&sign("k", 0, 1)));
+        let whole_run = start.elapsed();
+        for slot in 1..=KILLS {
+            let mut victim = scratch.command(&sign("k", slot, 1)).spawn().unwrap();
+            std::thread::sleep(whole_run * slot / KILLS);
+            victim.kill().unwrap();
+            released.settle(&scratch, slot, &victim.wait_with_output().unwrap());
+        }
+        assert_eq!(released.0.len() as u32, KILLS + 1);
+    }
+}
+
+#[test]
+fn a_kill_or_a_failing_disk_at_each_system_call_never_reuses_a_key() {
+    if !can_trace() {
+        return;
+    }
+    for kind in KINDS {
+        let (scratch, mut released, mut slot) = (new_key(kind), Released::default(), 0);
+        for fault in ["signal=KILL", "error=ENOSPC", "error=EROFS"] {
+            for call in CALLS.split(' ') {
+                for nth in 1.. {
+                    slot += 1;
+                    let request = sign("k", slot, 1);
+                    let Some(output) = inject(&scratch, (call, nth), fault, &request) else {
+                        break;
+                    };
+                    let said = String::from_utf8_lossy(&output.stderr);
+                    assert!(!said.contains("panicked"), "{fault} at {call} {nth}: {said}");
+                    if call == "pwrite64" && fault != "signal=KILL" {
+                        assert!(
+                            output.stdout.is_empty() && said.contains("Nothing was signed"),
+                            "{said}"
+                        );
+                    }
+                    released.settle(&scratch, slot, &output);
+                }
+            }
+        }
+        assert!(released.0.len() > 100, "only {} faults were injected", released.0.len());
+    }
+}
+
+#[test]
+fn an_export_killed_at_each_step_never_leaves_two_signers_and_can_be_finished() {
+    if !can_trace() {
+        return;
+    }
+    let mut seen = HashSet::new();
+    for export in ["export --key k --out new", "export --key k --out new --range 0-7"] {
+        for call in ["fsync", "fdatasync", "unlink", "rename"] {
+            for nth in 1.. {
+                let scratch = new_key("--slots 16");
+                if inject(&scratch, (call, nth), "signal=KILL", export).is_none() {
+                    break;
+                }
+                let signs = |key| scratch.run(&sign(key, 1, 1)).status.success();
+                let now = (signs("k"), signs("new"));
+                assert_ne!(now, (true, true), "{call} {nth}");
+                seen.insert(now);
+                if now == (false, false) {
+                    scratch.ok(export);
+                    assert!(signs("new") && !signs("k"), "{call} {nth}");
+                } else if now.0 {
+                    scratch.ok("export --key k --out new");
+                    scratch.fails(&sign("new", 1, 2), 1, "already used");
+                }
+            }
+        }
+    }
+    assert_eq!(seen.len(), 3, "the kills must fall before, inside and after the handover");
+}

@@ -1,0 +1,5 @@
+//! `hq-signer` as its users run it.
+
+mod commands;
+mod crashes;
+mod harness;

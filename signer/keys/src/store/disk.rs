@@ -1,0 +1,83 @@
+//! Files that only their owner can read, and folders that appear whole or not at all.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempDir};
+
+use super::error::{At, KeyError};
+
+/// Options that create a file with owner-only permissions.
+pub fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+/// Reads a file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::other(format!("larger than the limit of {limit} bytes")));
+    }
+    Ok(bytes)
+}
+
+/// Replaces `path` in one step, with an owner-only file.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), KeyError> {
+    let write = || {
+        let mut draft = NamedTempFile::new_in(parent(path))?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().at(path)
+}
+
+/// Makes the names in a folder durable.
+pub fn sync_folder(path: &Path) -> Result<(), KeyError> {
+    if cfg!(unix) { File::open(path).and_then(|folder| folder.sync_all()).at(path) } else { Ok(()) }
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A key folder being filled, under another name beside its own. Dropping it removes it.
+pub struct Draft {
+    folder: TempDir,
+    destination: PathBuf,
+}
+
+impl Draft {
+    /// Fails at once if `destination` is anything but absent or an empty folder.
+    pub fn new(destination: &Path) -> Result<Self, KeyError> {
+        let empty = || fs::read_dir(destination).is_ok_and(|mut names| names.next().is_none());
+        if destination.symlink_metadata().is_ok() && !empty() {
+            return Err(KeyError::Exists(destination.to_owned()));
+        }
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".unfinished-key-");
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        fs::create_dir_all(parent(destination)).at(destination)?;
+        let folder = builder.tempdir_in(parent(destination)).at(destination)?;
+        Ok(Self { folder, destination: destination.to_owned() })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// A rename never replaces a folder that holds anything, so no key is overwritten.
+    pub fn finish(mut self) -> Result<(), KeyError> {
+        sync_folder(self.path())?;
+        fs::rename(self.path(), &self.destination).at(&self.destination)?;
+        self.folder.disable_cleanup(true);
+        sync_folder(parent(&self.destination))
+    }
+}

@@ -1,0 +1,86 @@
+//! New key folders: from a fresh seed, or from the lean chain's secret key.
+
+use std::path::Path;
+
+use hq_scheme::Suite;
+
+use super::disk::Draft;
+use super::folder::KeyFolder;
+use super::journal::Journal;
+use super::keystore::Keystore;
+use super::lean_file::{self, LeanKey};
+use super::scheme::{KeyOptions, Scheme};
+use super::secret::Secret;
+use super::state::{LastUsed, State};
+use super::{KeyError, Password, Progress, Signer, cache};
+use crate::seed::Seed;
+
+impl Signer {
+    /// The longest input of [`Self::import_lean`].
+    pub const MAX_LEAN_KEY_BYTES: usize = lean_file::MAX_BYTES;
+
+    /// Makes a key from the operating system's randomness, in a new folder that appears whole.
+    pub fn generate(
+        folder: impl AsRef<Path>,
+        options: &KeyOptions,
+        password: &Password,
+        progress: Progress,
+    ) -> Result<Self, KeyError> {
+        let (scheme, seed) = (Scheme::new(options)?, Seed::random()?);
+        let draft = Draft::new(folder.as_ref())?;
+        let secret = Secret::new(&scheme, seed.as_bytes(), draft.path(), progress)?;
+        let new = NewKey { scheme, plaintext: seed.as_bytes(), secret, used: LastUsed::default() };
+        new.store(draft, folder.as_ref(), password)
+    }
+
+    /// Makes a key folder from the SSZ bytes of a lean chain secret key.
+    ///
+    /// That format does not record what it signed. `last_used_slot` is the highest slot that any
+    /// copy of the key may have signed at, and every other copy must stop for good.
+    pub fn import_lean(
+        folder: impl AsRef<Path>,
+        ssz: &[u8],
+        last_used_slot: Option<u32>,
+        password: &Password,
+        progress: Progress,
+    ) -> Result<Self, KeyError> {
+        let key = LeanKey::decode(ssz)?;
+        let slots = Some(key.slots);
+        let scheme =
+            Scheme { suite: Suite::Lean, shape: None, fallback: None, slots, imported: true };
+        let draft = Draft::new(folder.as_ref())?;
+        let mut secret = Secret::new(&scheme, &key.plaintext, draft.path(), progress)?;
+        if let Some(trees) = &mut secret.trees {
+            trees.save_roots(&key.roots);
+            key.bottoms.iter().for_each(|(number, leaves)| trees.save_bottom(*number, leaves));
+            trees.unsaved.take().map_or(Ok(()), Err)?;
+        }
+        let used = LastUsed { slot: last_used_slot, index: None };
+        let new = NewKey { scheme, plaintext: &key.plaintext, secret, used };
+        new.store(draft, folder.as_ref(), password)
+    }
+}
+
+struct NewKey<'a> {
+    scheme: Scheme,
+    plaintext: &'a [u8],
+    secret: Secret,
+    used: LastUsed,
+}
+
+impl NewKey<'_> {
+    fn store(mut self, draft: Draft, path: &Path, password: &Password) -> Result<Signer, KeyError> {
+        let (key, scheme) = (self.secret.public_key(), self.scheme.to_json());
+        let keystore = Keystore::seal(self.plaintext, password, key.to_bytes(), scheme)?;
+        let mut state = State::new(&keystore, self.scheme.spans())?;
+        state.skip_to(self.used);
+        let folder = KeyFolder::new(path, keystore)?;
+        folder.write_key_files(draft.path())?;
+        Journal::create(draft.path(), &state)?;
+        draft.finish()?;
+        if let Some(trees) = &mut self.secret.trees {
+            trees.folder = folder.path.join(cache::FOLDER);
+        }
+        Ok(Signer::new(folder, self.secret))
+    }
+}

@@ -1,0 +1,27 @@
+//! A key on disk: a folder with its keystore, journal, public key and caches.
+
+mod cache;
+mod disk;
+mod error;
+mod folder;
+mod generate;
+pub mod journal;
+pub mod keystore;
+mod lean_file;
+mod mark;
+mod password;
+mod scheme;
+mod secret;
+mod signer;
+pub mod state;
+mod status;
+mod transfer;
+
+pub use cache::Progress;
+pub use error::{KeyError, Refusal};
+pub use folder::KeyFolder;
+pub use password::Password;
+pub use scheme::{DEFAULT_SLOTS, KeyOptions};
+pub use signer::{Request, Signature, Signer};
+pub use state::{LastUsed, Track};
+pub use status::{Capacity, Status, Warning};

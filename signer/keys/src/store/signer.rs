@@ -1,0 +1,225 @@
+//! An unlocked key. Its only way to a one-time signature passes through the journal.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use hq_scheme::{
+    Checkpoint, Kind, Message, Signed, Unprovable, provable, verify, verify_with_checkpoint,
+};
+
+use super::error::usage;
+use super::journal::{self, Entry, Journal};
+use super::secret::Secret;
+use super::state::{LastUsed, Span, Standing, Track};
+use super::{KeyError, KeyFolder, Refusal, Warning, cache, status, transfer};
+use crate::koala::xmss::SPLIT;
+use crate::shape::Fallback;
+
+/// An unlocked key. Any number of them, in any processes, may share one folder.
+///
+/// ```
+/// use hq_keys::{KeyError, KeyOptions, Password, Progress, Signer};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path().join("key");
+/// let mut options = KeyOptions::default();
+/// options.slots = Some(100);
+/// let mut signer = Signer::generate(folder, &options, &Password::none(), Progress::default())?;
+/// let signature = signer.sign(7, &[1; 32].into())?;
+/// assert_eq!(signer.sign(7, &[1; 32].into())?.bytes, signature.bytes);
+/// assert!(matches!(signer.sign(7, &[2; 32].into()), Err(KeyError::Refused(_))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Signer {
+    folder: KeyFolder,
+    secret: Secret,
+    journal: Option<Journal>,
+}
+
+/// What to sign, and for a BPQS key, how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The slot to sign at.
+    pub slot: u32,
+    /// The message to sign.
+    pub message: Message,
+    /// What the verifier knows. The signature is shortened to it if it lies on the way up.
+    pub checkpoint: Option<Checkpoint>,
+    /// Sign with the key's other scheme now. SLH-DSA named here needs no journal and records nothing.
+    pub fallback: Option<Fallback>,
+    /// Sign even at a slot that is used or passed, with a new one-time key.
+    pub any_slot: bool,
+}
+
+/// A signature that is recorded and has been verified.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Signature {
+    /// The encoded signature.
+    pub bytes: Vec<u8>,
+    /// For a BPQS key, what a verifier knows once it has checked this.
+    pub checkpoint: Option<Checkpoint>,
+    /// What the operator should know.
+    pub warnings: Vec<Warning>,
+}
+
+impl Request {
+    /// A whole signature by the key's next one-time key.
+    pub const fn new(slot: u32, message: Message) -> Self {
+        Self { slot, message, checkpoint: None, fallback: None, any_slot: false }
+    }
+}
+
+impl Signer {
+    pub(super) const fn new(folder: KeyFolder, secret: Secret) -> Self {
+        Self { folder, secret, journal: None }
+    }
+
+    /// The key's public side and status.
+    pub const fn folder(&self) -> &KeyFolder {
+        &self.folder
+    }
+
+    /// Signs once the journal has the request on disk. The same request gives the same bytes.
+    pub fn sign(&mut self, slot: u32, message: &Message) -> Result<Signature, KeyError> {
+        self.sign_request(&Request::new(slot, *message))
+    }
+
+    /// [`Self::sign`] with a BPQS key's choices.
+    pub fn sign_request(&mut self, request: &Request) -> Result<Signature, KeyError> {
+        let (tracks, suite, kind) =
+            (self.tracks(request)?, self.folder.suite(), self.folder.kind());
+        let Request { slot, ref message, ref checkpoint, any_slot, .. } = *request;
+        let (with, mut warnings) = if request.fallback == Some(Fallback::SlhDsa) {
+            if journal::peek(&self.folder.path).is_ok_and(|old| old.standing == Standing::Exported)
+            {
+                return Err(Refusal::Exported.into());
+            }
+            ((Track::SlhDsa, 0), Vec::new())
+        } else {
+            let reserved =
+                self.journal()?.commit(&Entry { tracks: &tracks, slot, message, any_slot })?;
+            let warnings = status::warnings(&self.folder.scheme, &reserved.state);
+            ((reserved.track, reserved.index as u32), warnings)
+        };
+        if with.0 == Track::Xmss {
+            self.check_slot(slot)?;
+        }
+        let known = checkpoint.as_ref();
+        let bytes = self.secret.sign(with, slot, message, known.map(Checkpoint::address))?;
+        let signed =
+            Signed { kind, key: self.folder.public_key(), slot, message, signature: &bytes };
+        let checkpoint = match kind {
+            Kind::Bpqs => verify_with_checkpoint(suite, &signed, known).map(Some),
+            _ => verify(suite, &signed).map(|()| None),
+        };
+        let checkpoint = checkpoint.map_err(KeyError::Faulty)?;
+        let unprovable = provable(suite, kind, &bytes).err();
+        warnings.extend(
+            unprovable.filter(|why| *why != Unprovable::Shortened).map(Warning::Unprovable),
+        );
+        warnings.extend(self.unsaved().map(|error| Warning::CacheNotSaved(error.to_string())));
+        Ok(Signature { bytes, checkpoint, warnings })
+    }
+
+    /// Computes and caches the XMSS tree that holds `slot`, so that signing there does not wait.
+    ///
+    /// Without a slot, it prepares the tree of the next free slot and the one that follows it.
+    /// Returns the first slot of each tree that is now ready. Other signers are not held up.
+    pub fn prepare(&mut self, slot: Option<u32>) -> Result<Vec<u32>, KeyError> {
+        let slots = match slot {
+            Some(slot) => vec![self.check_slot(slot).map(|()| slot)?],
+            None => {
+                let journal = Journal::open(&self.folder.path, &self.folder.keystore)?;
+                let trees = |span: &Span| (span.first >> SPLIT..=span.last >> SPLIT).take(2);
+                let mut next: Vec<_> = journal.state().spans(Track::Xmss).flat_map(trees).collect();
+                next.dedup();
+                next.iter().take(2).map(|number| number << SPLIT).collect()
+            }
+        };
+        if let Some(trees) = &mut self.secret.trees {
+            slots.iter().for_each(|&slot| trees.prepare(slot));
+        }
+        let first = self.folder.scheme.slots.as_ref().map_or(0, |all| *all.start());
+        let starts = slots.iter().map(|slot| (slot >> SPLIT << SPLIT).max(first)).collect();
+        self.unsaved().map_or(Ok(starts), Err)
+    }
+
+    /// Moves the key with its state to a new folder, and leaves this one unable to sign.
+    ///
+    /// With `range`, only those unused slots move, or for a BPQS key those counter values, and both
+    /// folders sign. If it is interrupted, the same call finishes it.
+    pub fn export(
+        &mut self,
+        destination: impl AsRef<Path>,
+        range: Option<RangeInclusive<u32>>,
+    ) -> Result<(), KeyError> {
+        let KeyFolder { path, keystore, scheme, .. } = &self.folder;
+        let span = range.map(|range| Span::new(scheme.tracks()[0], range));
+        transfer::export(path, keystore, destination.as_ref(), span, |new| {
+            self.folder.write_key_files(new)?;
+            cache::copy(path, new)
+        })
+    }
+
+    /// Starts a new journal past `used`, in place of one that is lost, damaged or restored.
+    ///
+    /// A value that is too high costs one-time keys. One that is too low can break the key.
+    /// `range` is the part that this folder held, if the key was split.
+    pub fn recover(
+        &mut self,
+        used: LastUsed,
+        range: Option<RangeInclusive<u32>>,
+    ) -> Result<(), KeyError> {
+        let KeyFolder { path, keystore, scheme, .. } = &self.folder;
+        let mut free = scheme.spans();
+        if let Some(range) = range {
+            let Span { track, first, last } = free[0];
+            if range.is_empty() || *range.start() < first || last < *range.end() {
+                return usage(format!("the range is not within the key's, {first}-{last}"));
+            }
+            free = vec![Span::new(track, range)];
+        }
+        self.journal = None;
+        transfer::recover(path, keystore, free, used)?;
+        if self.folder.has_public_file() { Ok(()) } else { self.folder.write_public_file(path) }
+    }
+
+    /// What may sign `request`. All that can be refused without the journal is refused here.
+    fn tracks(&self, request: &Request) -> Result<Vec<Track>, KeyError> {
+        let (scheme, key) = (&self.folder.scheme, self.folder.public_key());
+        if scheme.kind() != Kind::Bpqs && (request.checkpoint.is_some() || request.any_slot) {
+            return usage("only a bpqs key takes a checkpoint, or signs twice at a slot");
+        }
+        if request.checkpoint.as_ref().is_some_and(|known| !known.is_for(scheme.suite, key)) {
+            return usage("the checkpoint is for another key");
+        }
+        match request.fallback {
+            None => Ok(scheme.tracks()),
+            Some(named) if scheme.fallback != Some(named) => {
+                usage(format!("the key has no {named} fallback"))
+            }
+            Some(Fallback::Xmss) => Ok(vec![Track::Xmss]),
+            Some(Fallback::SlhDsa) => Ok(vec![Track::SlhDsa]),
+        }
+    }
+
+    fn check_slot(&self, slot: u32) -> Result<(), KeyError> {
+        match &self.folder.scheme.slots {
+            Some(all) if all.contains(&slot) => Ok(()),
+            Some(all) => usage(format!("the key's slots are {}-{}", all.start(), all.end())),
+            None => usage("the key holds no XMSS key, and so no tree"),
+        }
+    }
+
+    fn journal(&mut self) -> Result<&mut Journal, KeyError> {
+        let open = || Journal::open(&self.folder.path, &self.folder.keystore);
+        let journal = self.journal.take().map_or_else(open, Ok)?;
+        Ok(self.journal.insert(journal))
+    }
+
+    fn unsaved(&mut self) -> Option<KeyError> {
+        self.secret.trees.as_mut()?.unsaved.take()
+    }
+}

@@ -1,0 +1,57 @@
+//! The lean chain's own secret key, where the outside vectors are beside the repository.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hq_keys::{KeyError, Password, Progress, Refusal, Signer};
+use hq_scheme::encode_hex;
+use serde_json::Value;
+
+use super::{open, refusal, sign};
+
+fn outside(name: &str) -> Option<Vec<u8>> {
+    let folder: PathBuf =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors/lean");
+    fs::read(folder.join(name)).inspect_err(|_| eprintln!("skipped: no outside vectors")).ok()
+}
+
+fn import(folder: &Path, ssz: &[u8], last_used: Option<u32>) -> Result<Signer, KeyError> {
+    Signer::import_lean(folder, ssz, last_used, &Password::none(), Progress::default())
+}
+
+#[test]
+fn the_imported_key_signs_byte_for_byte_as_the_chain_does() {
+    let Some((ssz, json)) = outside("secret-key.ssz").zip(outside("secret-key.json")) else {
+        return;
+    };
+    let (scratch, expected) =
+        (tempfile::tempdir().unwrap(), serde_json::from_slice::<Value>(&json).unwrap());
+    import(scratch.path(), &ssz, None).unwrap();
+    let mut signer = open(scratch.path()).unwrap();
+    assert_eq!(signer.folder().public_key().to_string(), expected["public_key"]);
+    let cases = expected["signatures"].as_array().unwrap();
+    assert!(cases.iter().any(|case| case["slot"] == 131_072));
+    for case in cases {
+        let (slot, message) = (case["slot"].as_u64().unwrap(), case["message"].as_str().unwrap());
+        let signature = signer.sign(slot as u32, &message.parse().unwrap()).unwrap();
+        assert_eq!(encode_hex(&signature.bytes), case["signature"], "slot {slot}");
+    }
+    assert!(!scratch.path().join("cache/bottom-00000.bin").exists(), "a passed tree is dropped");
+}
+
+#[test]
+fn an_import_starts_past_the_last_used_slot_and_takes_no_damaged_key() {
+    let Some(ssz) = outside("secret-key.ssz") else { return };
+    let scratch = tempfile::tempdir().unwrap();
+    // The PRF key, the parameter, the range, the top tree, the prepared window, and a leaf.
+    for at in [0, 32, 52, 54, 63, 67, 68, 72, 88, 188, 252, 1 << 20] {
+        let mut damaged = ssz.clone();
+        damaged[at] ^= 1;
+        let outcome = import(scratch.path(), &damaged, None);
+        assert!(matches!(outcome, Err(KeyError::LeanKey(_))), "byte {at}");
+    }
+    assert!(import(scratch.path(), &ssz[..ssz.len() / 2], None).is_err());
+    let mut signer = import(scratch.path(), &ssz, Some(41)).unwrap();
+    assert_eq!(refusal(sign(&mut signer, 41, 1)), Refusal::SlotPassed { slot: 41, highest: 41 });
+    sign(&mut signer, 42, 1).unwrap();
+}

@@ -1,0 +1,80 @@
+//! Keys on disk.
+
+mod files;
+mod journal;
+mod lean;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hq_keys::{KeyError, KeyFolder, KeyOptions, Mode, Password, Progress, Refusal, Signer};
+use hq_scheme::{Kind, Message, Signed, verify};
+use tempfile::TempDir;
+
+/// A new key with no password, in a folder of its own.
+struct Key {
+    scratch: TempDir,
+    signer: Signer,
+}
+
+impl Key {
+    fn new(choose: impl FnOnce(&mut KeyOptions)) -> Self {
+        let (scratch, mut options) = (TempDir::new().unwrap(), KeyOptions::default());
+        choose(&mut options);
+        let folder = scratch.path().join("key");
+        let signer = Signer::generate(folder, &options, &Password::none(), Progress::default());
+        Self { scratch, signer: signer.unwrap() }
+    }
+
+    fn xmss(first: u32, slots: u64) -> Self {
+        Self::new(|key| (key.first_slot, key.slots) = (Some(first), Some(slots)))
+    }
+
+    fn bpqs(mode: Mode, height: u8) -> Self {
+        Self::new(|key| {
+            (key.kind, key.mode, key.height) = (Kind::Bpqs, Some(mode), Some(height));
+            key.slots = mode.has_fallback().then_some(32);
+        })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    fn reopen(&self) -> Result<Signer, KeyError> {
+        open(&self.path("key"))
+    }
+}
+
+fn open(folder: &Path) -> Result<Signer, KeyError> {
+    KeyFolder::open(folder)?.unlock(&Password::none(), Progress::default())
+}
+
+/// Signs 32 bytes of `byte`, and checks whatever comes out.
+fn sign(signer: &mut Signer, slot: u32, byte: u8) -> Result<Vec<u8>, KeyError> {
+    let message = &Message::from([byte; 32]);
+    let (signature, folder) = (signer.sign(slot, message)?.bytes, signer.folder());
+    let (kind, key) = (folder.kind(), folder.public_key());
+    verify(folder.suite(), &Signed { kind, key, slot, message, signature: &signature }).unwrap();
+    Ok(signature)
+}
+
+#[track_caller]
+fn refusal<T>(outcome: Result<T, KeyError>) -> Refusal {
+    match outcome.err().expect("it should have been refused") {
+        KeyError::Refused(refusal) => refusal,
+        other => panic!("not a refusal: {other}"),
+    }
+}
+
+fn copy_folder(source: &Path, destination: &Path) {
+    fs::create_dir_all(destination).unwrap();
+    for entry in fs::read_dir(source).unwrap().map(Result::unwrap) {
+        let to = destination.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to);
+        } else {
+            fs::write(to, fs::read(entry.path()).unwrap()).unwrap();
+        }
+    }
+}
