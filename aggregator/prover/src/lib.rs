@@ -2,5 +2,8 @@
 
 mod vote;
 
+#[doc(hidden)]
+pub mod stark;
+
 pub use hq_circuits as circuits;
 pub use vote::{SkipReason, Vote, check};

@@ -1,0 +1,206 @@
+//! The Merkle commitment, whose first matrix leaves out the stripes that are all zero.
+//!
+//! The stacked polynomial is cut into a power of two of stripes, and a leaf holds one codeword
+//! symbol of each. Those past the last cell are zero, so they are neither encoded, hashed nor
+//! sent, and a proof costs what its cells do, not what the next power of two would.
+
+use std::sync::Arc;
+
+use hq_scheme::koala::{DIGEST_LEN, Digest, F, NARROW, Packed, WIDE, concat};
+use p3_commit::{BatchOpening, BatchOpeningRef, Mmcs};
+use p3_field::{Field, PrimeCharacteristicRing};
+use p3_koala_bear::{self as kb, Poseidon2KoalaBear};
+use p3_matrix::{Dimensions, Matrix};
+use p3_merkle_tree::{MerkleTreeError, MerkleTreeMmcs, PrunedMerklePaths};
+use p3_symmetric::{CryptographicHasher, Permutation, PseudoCompressionFunction};
+
+pub type Paths = PrunedMerklePaths<F, DIGEST_LEN>;
+type Plain = MerkleTreeMmcs<Packed, Packed, TreeHash, TreeHash, 2, DIGEST_LEN>;
+pub type Root = <Plain as Mmcs<F>>::Commitment;
+
+/// Poseidon2 with its input added back, as the signatures use it. A leaf is a Merkle–Damgård chain
+/// with no length padding: the shape fixes every leaf's length and depth.
+#[derive(Clone, Debug)]
+pub struct TreeHash {
+    narrow: Poseidon2KoalaBear<NARROW>,
+    wide: Poseidon2KoalaBear<WIDE>,
+}
+
+impl Default for TreeHash {
+    fn default() -> Self {
+        let narrow = kb::default_koalabear_poseidon2_16();
+        Self { narrow, wide: kb::default_koalabear_poseidon2_24() }
+    }
+}
+
+#[inline(always)]
+fn compress<T: PrimeCharacteristicRing + Copy, const W: usize>(
+    permutation: &impl Permutation<[T; W]>,
+    mut state: [T; W],
+) -> [T; DIGEST_LEN] {
+    let input: [T; DIGEST_LEN] = std::array::from_fn(|i| state[i]);
+    permutation.permute_mut(&mut state);
+    std::array::from_fn(|i| state[i] + input[i])
+}
+
+impl TreeHash {
+    /// A leaf's first eight elements start its chain, and each link takes this many more.
+    pub const RATE: usize = WIDE - DIGEST_LEN;
+
+    /// One link of a leaf's chain. It takes up to [`Self::RATE`] elements of `input`.
+    #[inline]
+    pub fn absorb<T: PrimeCharacteristicRing + Copy>(
+        &self,
+        digest: &[T; DIGEST_LEN],
+        input: impl Iterator<Item = T>,
+    ) -> [T; DIGEST_LEN]
+    where
+        Poseidon2KoalaBear<WIDE>: Permutation<[T; WIDE]>,
+    {
+        let mut block: [T; WIDE] = concat(&[digest]);
+        block[DIGEST_LEN..].iter_mut().zip(input).for_each(|(cell, next)| *cell = next);
+        compress(&self.wide, block)
+    }
+}
+
+impl<T: PrimeCharacteristicRing + Copy> CryptographicHasher<T, [T; DIGEST_LEN]> for TreeHash
+where
+    Poseidon2KoalaBear<WIDE>: Permutation<[T; WIDE]>,
+{
+    #[inline]
+    fn hash_iter<I: IntoIterator<Item = T>>(&self, input: I) -> [T; DIGEST_LEN] {
+        let mut input = input.into_iter().peekable();
+        let mut digest = std::array::from_fn(|_| input.next().unwrap_or(T::ZERO));
+        loop {
+            digest = self.absorb(&digest, &mut input);
+            if input.peek().is_none() {
+                return digest;
+            }
+        }
+    }
+}
+
+impl<T: PrimeCharacteristicRing + Copy> PseudoCompressionFunction<[T; DIGEST_LEN], 2> for TreeHash
+where
+    Poseidon2KoalaBear<NARROW>: Permutation<[T; NARROW]>,
+{
+    #[inline]
+    fn compress(&self, [left, right]: [[T; DIGEST_LEN]; 2]) -> [T; DIGEST_LEN] {
+        compress(&self.narrow, concat(&[&left, &right]))
+    }
+}
+
+/// The first commitment, which the prover builds in a layout of its own.
+pub trait StripeTree: Send + Sync {
+    /// Each index's symbols of the stripes in use, and the siblings that authenticate them.
+    fn open(&self, indices: &[usize]) -> (Vec<Vec<F>>, Vec<Digest>);
+}
+
+pub enum Committed<M> {
+    Stripes(Arc<dyn StripeTree>),
+    Plain(<Plain as Mmcs<F>>::ProverData<M>),
+}
+
+impl<M> Committed<M> {
+    fn plain(&self) -> &<Plain as Mmcs<F>>::ProverData<M> {
+        match self {
+            Self::Plain(tree) => tree,
+            Self::Stripes(_) => unreachable!("WHIR reads its first commitment by multi-opening"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Merkle {
+    plain: Plain,
+    /// A power of two. Later leaves hold extension elements, so their width never is one.
+    all_stripes: usize,
+    pub used_stripes: usize,
+}
+
+#[derive(Debug)]
+pub enum MerkleError {
+    Tree(MerkleTreeError),
+    /// A leaf has the wrong width, or a symbol in a stripe that was not committed.
+    Stripes,
+}
+
+impl Merkle {
+    pub fn new(all_stripes: usize, used_stripes: usize) -> Self {
+        let plain = Plain::new(TreeHash::default(), TreeHash::default(), 0);
+        Self { plain, all_stripes, used_stripes }
+    }
+
+    fn trim<'a>(&self, row: &'a [F]) -> Result<&'a [F], MerkleError> {
+        let valid =
+            row.len() == self.all_stripes && row[self.used_stripes..].iter().all(F::is_zero);
+        valid.then(|| &row[..self.used_stripes]).ok_or(MerkleError::Stripes)
+    }
+}
+
+impl Mmcs<F> for Merkle {
+    type ProverData<M> = Committed<M>;
+    type Commitment = Root;
+    type Proof = <Plain as Mmcs<F>>::Proof;
+    type MultiProof = Paths;
+    type Error = MerkleError;
+
+    fn commit<M: Matrix<F>>(&self, inputs: Vec<M>) -> (Root, Committed<M>) {
+        let (root, tree) = self.plain.commit(inputs);
+        (root, Committed::Plain(tree))
+    }
+
+    fn get_matrices<'a, M: Matrix<F>>(&self, data: &'a Committed<M>) -> Vec<&'a M> {
+        self.plain.get_matrices(data.plain())
+    }
+
+    fn open_batch<M: Matrix<F>>(&self, index: usize, data: &Committed<M>) -> BatchOpening<F, Self> {
+        let (values, proof) = self.plain.open_batch(index, data.plain()).unpack();
+        BatchOpening::new(values, proof)
+    }
+
+    fn verify_batch(
+        &self,
+        root: &Root,
+        dimensions: &[Dimensions],
+        index: usize,
+        opening: BatchOpeningRef<'_, F, Self>,
+    ) -> Result<(), MerkleError> {
+        let opening = BatchOpeningRef::new(opening.opened_values, opening.opening_proof);
+        self.plain.verify_batch(root, dimensions, index, opening).map_err(MerkleError::Tree)
+    }
+
+    fn open_multi_batch<M: Matrix<F>>(
+        &self,
+        indices: &[usize],
+        data: &Committed<M>,
+    ) -> (Vec<Vec<Vec<F>>>, Paths) {
+        let Committed::Stripes(tree) = data else {
+            return self.plain.open_multi_batch(indices, data.plain());
+        };
+        let (mut rows, sibling_hashes) = tree.open(indices);
+        rows.iter_mut().for_each(|row| row.resize(self.all_stripes, F::ZERO));
+        (rows.into_iter().map(|row| vec![row]).collect(), Paths { sibling_hashes })
+    }
+
+    fn verify_multi_batch<R: AsRef<[F]> + PartialEq>(
+        &self,
+        root: &Root,
+        dimensions: &[Dimensions],
+        indices: &[usize],
+        opened: &[Vec<R>],
+        paths: &Paths,
+    ) -> Result<(), MerkleError> {
+        let verdict = match *dimensions {
+            [Dimensions { width, height }] if width == self.all_stripes => {
+                let trim = |rows| <[R]>::iter(rows).map(|row| self.trim(row.as_ref())).collect();
+                let trimmed: Vec<Vec<&[F]>> =
+                    opened.iter().map(Vec::as_slice).map(trim).collect::<Result<_, _>>()?;
+                let dimensions = [Dimensions { width: self.used_stripes, height }];
+                self.plain.verify_multi_batch(root, &dimensions, indices, &trimmed, paths)
+            }
+            _ => self.plain.verify_multi_batch(root, dimensions, indices, opened, paths),
+        };
+        verdict.map_err(MerkleError::Tree)
+    }
+}

@@ -1,0 +1,14 @@
+//! The prover's choice between speed and proof size.
+
+hq_scheme::named_enum! {
+    /// How a proof trades proving time against size. Every profile meets the same security floor.
+    Profile, "profile" {
+        /// The least proving time.
+        Fast = 0, "fast";
+        /// A small proof at a high speed.
+        #[default]
+        Balanced = 1, "balanced";
+        /// The smallest proof.
+        Small = 2, "small";
+    }
+}

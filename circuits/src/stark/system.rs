@@ -1,0 +1,146 @@
+//! One suite at one shape: its tables, its transcript, its security and its verifier.
+
+use hq_air::Statement;
+use hq_air::plonky3::records::Records;
+use hq_air::plonky3::{Table, TableAir};
+use hq_scheme::Suite;
+use hq_scheme::koala::{Digest, F, Hasher};
+use p3_challenger::{CanObserve, DuplexChallenger};
+use p3_field::PrimeCharacteristicRing;
+use p3_field::extension::QuinticTrinomialExtensionField;
+use p3_koala_bear::{Poseidon2KoalaBear, default_koalabear_poseidon2_16};
+use p3_multi_stark::config::MultiStarkConfig;
+use p3_multi_stark::{
+    MultiStarkProof, MultiStarkSecurityReport, ProvingKey, VerifierInstance, VerifierInstances,
+    VerifyingKey, security_report, setup, verify,
+};
+use p3_sumcheck::layout::Table as Columns;
+
+use super::commitment::{Commitment, Opener};
+use super::merkle::Merkle;
+use super::parameters::Parameters;
+use super::{CIRCUIT_VERSION, Instance, MIN_SECURITY_BITS, Shape, StarkError};
+use crate::FORMAT_VERSION;
+
+pub type Ext = QuinticTrinomialExtensionField<F>;
+pub type Challenger = DuplexChallenger<F, Poseidon2KoalaBear<16>, 16, 8>;
+
+pub struct System<O> {
+    pub suite: Suite,
+    pub shape: Shape,
+    pub instances: Vec<Instance>,
+    pub airs: Vec<TableAir>,
+    pub commitment: Commitment<O>,
+}
+
+fn unusable(error: impl ToString) -> StarkError {
+    StarkError::Parameters(error.to_string())
+}
+
+impl<O: Opener> System<O> {
+    /// The zerocheck grinds nothing: its challenges are wide enough as they are.
+    pub const ZEROCHECK_GRINDING: usize = 0;
+
+    pub fn new(suite: Suite, shape: Shape, opener: O) -> Result<Self, StarkError> {
+        Self::with_parameters(suite, shape, Parameters::of(shape), opener)
+    }
+
+    pub fn with_parameters(
+        suite: Suite,
+        shape: Shape,
+        parameters: Parameters<'_>,
+        opener: O,
+    ) -> Result<Self, StarkError> {
+        let whir = parameters.whir(shape.variables()).map_err(unusable)?;
+        let first_fold = whir.round_folding_factor(0);
+        let used_stripes = shape.cells().div_ceil(1 << (shape.variables() - first_fold));
+        let merkle = Merkle::new(1 << first_fold, used_stripes);
+        let instances = shape.instances();
+        let airs = instances.iter().map(|part| TableAir { suite, table: part.table }).collect();
+        Ok(Self { suite, shape, instances, airs, commitment: Commitment { whir, merkle, opener } })
+    }
+
+    /// The transcript as it stands before anything is committed.
+    pub fn transcript(&self, digest: &Digest) -> Challenger {
+        let mut challenger = Challenger::new(default_koalabear_poseidon2_16());
+        challenger.observe(b"hashquorum proof".map(F::from_u8));
+        challenger.observe([FORMAT_VERSION, CIRCUIT_VERSION].map(F::from_u16));
+        challenger.observe(F::from_u8(self.suite.code()));
+        challenger.observe(self.shape.to_bytes().map(F::from_u8));
+        challenger.observe(*digest);
+        challenger
+    }
+
+    /// Both keys are derived from the tables alone: nothing is preprocessed or trusted.
+    pub fn keys(&self) -> Result<(ProvingKey<Self>, VerifyingKey<Self>), StarkError> {
+        let airs: Vec<_> = self.airs.iter().collect();
+        setup(self, &airs, &mut self.transcript(&Digest::default())).map_err(unusable)
+    }
+
+    pub fn public_values<'a>(air: &TableAir, digest: &'a Digest) -> &'a [F] {
+        if air.table == Table::Statement { digest } else { &[] }
+    }
+}
+
+impl System<()> {
+    /// Every error term of a proof of this shape.
+    pub fn security(&self) -> Result<MultiStarkSecurityReport, StarkError> {
+        security_report(self, &self.claims(&self.keys()?.1, &Digest::default())).map_err(unusable)
+    }
+
+    /// Checks the proof and the security floor, and returns the proven bits.
+    pub fn verify(
+        &self,
+        statement: &Statement,
+        proof: &MultiStarkProof<Self>,
+    ) -> Result<f64, StarkError> {
+        let digest = Records::new(statement)?.digest(Hasher::of(self.suite));
+        let (_, key) = self.keys()?;
+        let claims = self.claims(&key, &digest);
+        let report = security_report(self, &claims).map_err(unusable)?;
+        let bits = report.security_bits().unwrap_or(0.0);
+        report.require_security(MIN_SECURITY_BITS).map_err(|_| StarkError::TooWeak(bits))?;
+        verify(self, claims, proof, Self::ZEROCHECK_GRINDING, &mut self.transcript(&digest))
+            .map_err(|error| StarkError::Invalid(error.to_string()))?;
+        Ok(bits)
+    }
+
+    fn claims<'a>(
+        &'a self,
+        key: &'a VerifyingKey<Self>,
+        digest: &'a Digest,
+    ) -> VerifierInstances<'a, Self, TableAir> {
+        let claim = |(air, part): (&'a TableAir, &Instance)| {
+            VerifierInstance::new(air, key, part.log_height, Self::public_values(air, digest))
+        };
+        VerifierInstances::new(self.airs.iter().zip(&self.instances).map(claim).collect())
+    }
+}
+
+impl<O: Opener> MultiStarkConfig for System<O> {
+    type Val = F;
+    type Challenge = Ext;
+    type Challenger = Challenger;
+    type Pcs = Commitment<O>;
+
+    fn pcs(&self) -> &Commitment<O> {
+        &self.commitment
+    }
+
+    /// Half of eight elements of 30.99 bits, rounded down.
+    fn collision_resistance_bits(&self) -> Option<usize> {
+        Some(123)
+    }
+
+    fn min_num_variables(&self) -> usize {
+        1
+    }
+
+    fn build_witness(&self, tables: Vec<Columns<F>>) -> Vec<Columns<F>> {
+        tables
+    }
+
+    fn committed_table<'a>(&self, data: &'a O::Data, index: usize) -> &'a Columns<F> {
+        O::table(data, index)
+    }
+}
