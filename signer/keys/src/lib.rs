@@ -20,6 +20,7 @@
 #![cfg_attr(not(feature = "store"), allow(dead_code, reason = "parts serve stored keys only"))]
 
 mod koala;
+mod one_time;
 mod sample;
 mod seed;
 mod shape;
@@ -30,6 +31,7 @@ mod throw_away;
 #[doc(hidden)]
 pub mod testing;
 
+pub use one_time::OneTimeKey;
 pub use sample::{
     SAMPLE_SLOTS, Sample, SampleError, SampleKind, SampleMessage, SampleOptions, SampleSignature,
     sample,

@@ -1,4 +1,19 @@
 //! The signature schemes of hashquorum: types, hashing and verification. No files, no secrets.
+//!
+//! ```
+//! use hq_scheme::{PublicKey, Signed, Suite, decode_hex, verify};
+//!
+//! # let file = include_str!("../../../fixtures/vectors/poseidon2/xmss.json");
+//! # let file: serde_json::Value = serde_json::from_str(file)?;
+//! # let text = |field: &str| file["cases"][0][field].as_str().unwrap();
+//! # let (key, message, signature) = (text("public_key"), text("message"), text("signature"));
+//! let key = &PublicKey::from_hex(Suite::Poseidon2, key)?;
+//! let (message, signature) = (&message.parse()?, &decode_hex(signature)?);
+//! let signed = Signed { kind: "xmss".parse()?, key, slot: 0, message, signature };
+//! verify(Suite::Poseidon2, &signed)?;
+//! assert!(verify(Suite::Poseidon2, &Signed { slot: 1, ..signed }).is_err());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod checkpoint;
 mod error;
@@ -10,6 +25,7 @@ mod verify;
 
 #[doc(hidden)]
 pub mod koala;
+pub mod winternitz;
 
 pub use checkpoint::{Checkpoint, verify_with_checkpoint};
 pub use error::{InvalidSignature, ParseError};

@@ -1,6 +1,8 @@
 //! The tests of `hq-keys`, in one binary.
 
 mod bpqs;
+mod one_time;
 mod sample;
 #[cfg(feature = "store")]
 mod stored;
+mod vectors;

@@ -1,0 +1,68 @@
+//! A single Winternitz key of any encoding and hash. It lives in memory, and signing consumes it.
+
+use std::io;
+
+use hq_scheme::Message;
+use hq_scheme::winternitz::{ChainHash, Encoding, Winternitz};
+
+use crate::seed::Seed;
+
+/// A key that can be neither copied nor stored, and so needs no journal.
+///
+/// ```
+/// use hq_keys::OneTimeKey;
+/// use hq_scheme::winternitz::{Checksum, Sha384, Winternitz};
+///
+/// let scheme = Winternitz::new(Sha384, Checksum::new(4, 384)?)?;
+/// let key = OneTimeKey::generate(&scheme)?;
+/// let (public_key, message) = (key.public_key(), [7; 32].into());
+/// let signature = key.sign(&message);
+/// scheme.verify(&public_key, &message, &signature)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct OneTimeKey<'s, H: ChainHash, E> {
+    scheme: &'s Winternitz<H, E>,
+    seed: Seed,
+    par: H::Digest,
+}
+
+impl<'s, H: ChainHash, E: Encoding> OneTimeKey<'s, H, E> {
+    /// Draws a key from the operating system's randomness.
+    pub fn generate(scheme: &'s Winternitz<H, E>) -> io::Result<Self> {
+        let seed = Seed::random().map_err(io::Error::other)?;
+        Ok(Self { scheme, par: scheme.hash().sample(&seed.derive("parameter", &[])), seed })
+    }
+
+    /// The encoded public key, which takes a walk along every chain.
+    pub fn public_key(&self) -> Vec<u8> {
+        let encoding = self.scheme.encoding();
+        let end = |chain| self.value(chain, encoding.chain_end());
+        let ends: Vec<_> = (0..encoding.chains()).map(end).collect();
+        self.encode([self.scheme.hash().root(&self.par, &ends), self.par])
+    }
+
+    /// The encoded signature. It tries one `rho` after another until the encoding takes one.
+    pub fn sign(self, message: &Message) -> Vec<u8> {
+        let attempt = |number: u64| {
+            let rho = self.secret("rho", number);
+            Some((rho, self.scheme.codeword(&self.par, &rho, message)?))
+        };
+        let (rho, digits) = (0..).find_map(attempt).expect("the search ends only with a codeword");
+        let values = digits.into_iter().enumerate().map(|(chain, digit)| self.value(chain, digit));
+        self.encode([rho].into_iter().chain(values))
+    }
+
+    fn value(&self, chain: usize, position: u8) -> H::Digest {
+        self.scheme.walk(&self.par, chain, 0..position, self.secret("chain", chain as u64))
+    }
+
+    fn secret(&self, label: &str, number: u64) -> H::Digest {
+        self.scheme.hash().sample(&self.seed.derive(label, &number.to_le_bytes()))
+    }
+
+    fn encode(&self, digests: impl IntoIterator<Item = H::Digest>) -> Vec<u8> {
+        let mut out = Vec::new();
+        digests.into_iter().for_each(|digest| self.scheme.hash().encode(&digest, &mut out));
+        out
+    }
+}

@@ -1,0 +1,164 @@
+//! Makes `fixtures/vectors`, and checks that signing still gives the stored bytes.
+//!
+//! `HQ_WRITE_VECTORS=1` writes the files. Each verdict follows from how its case is made.
+
+use std::path::Path;
+
+use hq_keys::testing::{self, Bpqs, Wots};
+use hq_keys::{Fallback, Mode};
+use hq_scheme::koala::encoding::{CHAINS, digits};
+use hq_scheme::koala::{Digest, Hasher, Key, P, Rho, bytes, wots, xmss};
+use hq_scheme::{
+    Checkpoint, Kind, Message, PublicKey, Signed, Suite, encode_hex, verify_with_checkpoint,
+};
+use serde_json::{Value, json};
+
+const SLOT: u32 = 70_000;
+
+#[derive(Clone)]
+struct Case {
+    key: PublicKey,
+    slot: u32,
+    message: Message,
+    signature: Vec<u8>,
+    checkpoint: Option<Checkpoint>,
+}
+
+impl Case {
+    fn new(key: PublicKey, slot: u32, signature: Vec<u8>) -> Self {
+        Self { key, slot, message: message(), signature, checkpoint: None }
+    }
+
+    fn json(&self, name: &str, valid: bool) -> Value {
+        let mut case = json!({
+            "name": name, "valid": valid, "public_key": self.key, "slot": self.slot,
+            "message": self.message, "signature": encode_hex(&self.signature),
+        });
+        self.checkpoint.iter().for_each(|known| case["checkpoint"] = json!(known.to_string()));
+        case
+    }
+
+    fn broken(&self, name: &str, change: impl FnOnce(&mut Self)) -> Value {
+        let mut case = self.clone();
+        change(&mut case);
+        case.json(name, false)
+    }
+
+    /// What must fail for every kind of key. A field element starts at byte 40 in both.
+    fn common_faults(&self) -> [Value; 6] {
+        [
+            self.broken("other-slot", |case| case.slot ^= 1 << 31),
+            self.broken("other-message", |case| case.message = [0; 32].into()),
+            self.broken("last-digest-changed", |case| {
+                *case.signature.iter_mut().nth_back(3).unwrap() ^= 1
+            }),
+            self.broken("byte-missing", |case| case.signature.truncate(case.signature.len() - 1)),
+            self.broken("byte-added", |case| case.signature.push(0)),
+            self.broken("element-plus-p", |case| {
+                let word = case.signature[40..].first_chunk_mut().unwrap();
+                *word = (u32::from_le_bytes(*word) + P).to_le_bytes();
+            }),
+        ]
+    }
+}
+
+fn message() -> Message {
+    std::array::from_fn(|at| 0xe0 + at as u8).into()
+}
+
+fn xmss_case(suite: Suite, slot: u32) -> Case {
+    let (key, signature) = testing::xmss(suite, 1, slot, &message());
+    Case::new(key, slot, signature)
+}
+
+fn bpqs_key(suite: Suite, mode: Mode, fallback: Fallback) -> Bpqs {
+    Bpqs::new(suite, 1, (mode, if mode == Mode::Ext { 1 } else { 2 }), (fallback, SLOT..=SLOT))
+}
+
+fn bpqs_case(suite: Suite, mode: Mode, fallback: Fallback, index: u32) -> Case {
+    let mut key = bpqs_key(suite, mode, fallback);
+    Case::new(key.public_key(), SLOT, key.sign(index, SLOT, &message()))
+}
+
+/// Every hash in it is right, and its digits do not add up to the target.
+fn wrong_sum(suite: Suite) -> Case {
+    let (keys, context, hasher) = (Wots::new(suite, 1), xmss::context(SLOT), Hasher::of(suite));
+    let (par, rho, path) = (keys.par(), Rho::default(), [Digest::default(); xmss::HEIGHT]);
+    let input = context.message_input(&par, &bytes::limbs_of_bytes(message().as_bytes()), &rho);
+    let values: [_; CHAINS] =
+        keys.reveal(&context, &digits(&hasher.wide.compress(&input)).unwrap());
+    let root = (0..xmss::HEIGHT).fold(keys.leaf(&context), |node, level| {
+        hasher.wide.compress(&xmss::parent_input(&par, SLOT, level, &node, &path[level]))
+    });
+    let signature = xmss::Signature { wots: wots::Signature { rho, values }, path };
+    Case::new(Key { root, par }.into(), SLOT, signature.encode())
+}
+
+fn xmss_cases(suite: Suite) -> Vec<Value> {
+    let slots =
+        [("first-slot", 0), ("tweak-carries", 127), ("typical", SLOT), ("last-slot", u32::MAX)];
+    let mut cases = slots.map(|(name, slot)| xmss_case(suite, slot).json(name, true)).to_vec();
+    let good = xmss_case(suite, SLOT);
+    cases.extend(good.common_faults());
+    cases.extend([
+        good.broken("sibling-changed", |case| case.signature[40] ^= 1),
+        good.broken("wrong-offset", |case| case.signature[36] = 5),
+        wrong_sum(suite).json("wrong-sum-with-consistent-hashes", false),
+        bpqs_case(suite, Mode::Full, Fallback::Xmss, 0).json("bpqs-signature", false),
+    ]);
+    cases
+}
+
+fn bpqs_cases(suite: Suite) -> Vec<Value> {
+    let case = |mode, index| bpqs_case(suite, mode, Fallback::Xmss, index);
+    let valid = |(mode, index)| case(mode, index).json(&format!("{mode}-index-{index}"), true);
+    let mut cases = [
+        (Mode::Few, 0),
+        (Mode::Few, 2),
+        (Mode::Ext, 1),
+        (Mode::Full, 3),
+        (Mode::Vers1, 2),
+        (Mode::CombinedA, 1),
+        (Mode::CombinedB, 0),
+        (Mode::CombinedB, 3),
+        (Mode::CombinedC, 3),
+    ]
+    .map(valid)
+    .to_vec();
+    cases.push(bpqs_case(suite, Mode::Vers1, Fallback::SlhDsa, 2).json("vers1-slh-dsa", true));
+
+    let first = case(Mode::Full, 0);
+    let Case { key, slot, message, signature, .. } = &first;
+    let signed = Signed { kind: Kind::Bpqs, key, slot: *slot, message, signature };
+    let checkpoint = verify_with_checkpoint(suite, &signed, None).ok();
+    let mut full = bpqs_key(suite, Mode::Full, Fallback::Xmss);
+    let signature = full.sign_below(checkpoint.as_ref(), 1, SLOT, message);
+    let short = Case { checkpoint, signature, ..first.clone() };
+    cases.push(short.json("shortened", true));
+
+    cases.extend(first.common_faults());
+    cases.extend([
+        short.broken("shortened-without-checkpoint", |case| case.checkpoint = None),
+        first.broken("join-as-last-leaf", |case| (case.signature[1], case.signature[3]) = (1, 1)),
+        case(Mode::CombinedB, 0).broken("other-side", |case| case.signature[2] = 1),
+        case(Mode::Ext, 1).broken("certificate-changed", |case| case.signature[1600] ^= 1),
+        xmss_case(suite, SLOT).json("xmss-signature", false),
+    ]);
+    cases
+}
+
+#[test]
+fn signing_gives_the_stored_vectors() {
+    for &suite in Suite::ALL {
+        for (kind, cases) in [(Kind::Xmss, xmss_cases(suite)), (Kind::Bpqs, bpqs_cases(suite))] {
+            let name = format!("../../fixtures/vectors/{suite}/{kind}.json");
+            let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(&name);
+            let made = json!({"suite": suite, "kind": kind, "cases": cases});
+            if std::env::var_os("HQ_WRITE_VECTORS").is_some() {
+                std::fs::write(&path, format!("{made:#}\n")).unwrap();
+            }
+            let stored: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+            assert!(made == stored, "{name} differs");
+        }
+    }
+}
