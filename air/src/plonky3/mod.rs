@@ -31,8 +31,8 @@ use self::rounds::SuiteRounds;
 pub const DEGREE: usize = 3;
 
 /// What the constraints are written against.
-pub trait Builder: AirBuilder<F = F> + InteractionBuilder {}
-impl<B: AirBuilder<F = F> + InteractionBuilder> Builder for B {}
+pub trait Builder: AirBuilder<F = F, Expr: 'static> + InteractionBuilder {}
+impl<B: AirBuilder<F = F, Expr: 'static> + InteractionBuilder> Builder for B {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Table {
