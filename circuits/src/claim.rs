@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hq_committee::Committee;
+use hq_committee::{Committee, CommitteeSummary};
 use hq_scheme::Message;
 use serde::Serialize;
 
@@ -55,6 +55,12 @@ impl Claim {
     /// The claim with its signers' weight in `committee`.
     pub fn weighed(self, committee: &Committee) -> WeighedClaim {
         let weight = Some(committee.weight_of(self.signers.iter().copied()));
+        WeighedClaim { claim: self, weight }
+    }
+
+    /// The claim with its signers' weight, if all members weigh the same.
+    pub fn weighed_by_summary(self, committee: &CommitteeSummary) -> WeighedClaim {
+        let weight = committee.common_weight().map(|each| each * self.signers.len() as u128);
         WeighedClaim { claim: self, weight }
     }
 

@@ -1,7 +1,23 @@
 //! Claims, thresholds and proofs, and their verification. No secrets, no proving.
+//!
+//! ```no_run
+//! use hq_circuits::{Committee, Policy, Proof};
+//!
+//! let (committee, _) = Committee::from_json(&std::fs::read("committee.json")?)?;
+//! let proof = Proof::from_bytes(&std::fs::read("proof.bin")?)?;
+//!
+//! // The 32-byte id is all that a verifier has to trust.
+//! let policy = Policy::message("2/3".parse()?, [0x11; 32].into()).at_slot(1200);
+//! let accepted = proof.verify(committee.id(), &policy)?;
+//! println!("signed by {:?}", accepted.claims[0].claim.signers());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod claim;
+mod encoding;
+mod proof;
 mod threshold;
+mod verify;
 
 #[doc(hidden)]
 pub mod stark;
@@ -12,11 +28,10 @@ pub use hq_committee::{
     Record, SignatureLine, UnknownSigner, Warning, parse_signatures, read_signatures,
 };
 pub use hq_scheme::{
-    InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, decode_hex, encode_hex,
-    verify as verify_signature,
+    InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, Unprovable, decode_hex,
+    encode_hex, verify as verify_signature,
 };
+pub use proof::{FORMAT_VERSION, MAX_CLAIMS, MAX_PROOF_BYTES, MalformedProof, Proof};
 pub use stark::{MAX_SIGNATURES, Profile};
 pub use threshold::{Quorum, Threshold, ThresholdError};
-
-/// The version of the proof file.
-pub const FORMAT_VERSION: u16 = 1;
+pub use verify::{Accepted, Policy, Rejection, Trusted, VerifyError};

@@ -1,9 +1,29 @@
 //! Turns a committee's signatures into one proof.
+//!
+//! ```
+//! use hq_prover::Aggregator;
+//! use hq_prover::circuits::{Committee, Policy, Profile, parse_signatures};
+//!
+//! # std::env::set_current_dir("../..")?;
+//! let (committee, _) = Committee::from_json(&std::fs::read("fixtures/v1/committee.json")?)?;
+//! let records = parse_signatures(&std::fs::read("fixtures/v1/signatures.jsonl")?);
+//! let lines = records.into_iter().map(|record| record.value).collect::<Result<_, _>>()?;
+//!
+//! let mut aggregator = Aggregator::new(&committee);
+//! for reason in aggregator.add(lines).into_iter().filter_map(Result::err) {
+//!     eprintln!("skipped: {reason}");
+//! }
+//! let proved = aggregator.prove(Profile::Balanced)?;
+//! proved.proof.verify(&committee, &Policy::any_message("2/3".parse()?))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod aggregator;
 mod vote;
 
 #[doc(hidden)]
 pub mod stark;
 
+pub use aggregator::{Added, Aggregator, ProveError, Proved, Stage};
 pub use hq_circuits as circuits;
 pub use vote::{SkipReason, Vote, check};

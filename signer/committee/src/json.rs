@@ -13,6 +13,8 @@ pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// After this many broken records a file is taken to be of another kind, and left.
 const MAX_BROKEN: usize = 1 << 16;
+/// The hex of a message alone. Shorter objects count as broken, or `{}{}…` would fill memory.
+const SHORTEST_RECORD: usize = 64;
 
 /// One record of a file, or why it cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,8 +27,22 @@ pub struct Record<T> {
 
 /// Why a record cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct BadRecord(pub(crate) String);
+#[error("{reason}")]
+pub struct BadRecord {
+    reason: String,
+    is_object: bool,
+}
+
+impl BadRecord {
+    /// Whether it is a JSON object, and only its fields are wrong.
+    pub const fn is_object(&self) -> bool {
+        self.is_object
+    }
+
+    fn no_object(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), is_object: false }
+    }
+}
 
 impl From<serde_json::Error> for BadRecord {
     fn from(error: serde_json::Error) -> Self {
@@ -34,7 +50,7 @@ impl From<serde_json::Error> for BadRecord {
         let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
         let kind = if error.is_data() { "" } else { "not valid JSON: " };
-        Self(format!("{kind}{cause:.200}"))
+        Self { reason: format!("{kind}{cause:.200}"), is_object: error.is_data() }
     }
 }
 
@@ -63,7 +79,10 @@ pub fn records<W: DeserializeOwned, T: Send>(
     bytes: &[u8],
     convert: impl Fn(W) -> Result<T, String> + Sync,
 ) -> Vec<Record<T>> {
-    let parse = |object| convert(serde_json::from_str(object)?).map_err(BadRecord);
+    let parse = |object| {
+        convert(serde_json::from_str(object)?)
+            .map_err(|reason| BadRecord { reason, is_object: true })
+    };
     let text = text(bytes);
     let objects = split(&text).into_par_iter().with_min_len(32);
     objects.map(|Record { line, value }| Record { line, value: value.and_then(parse) }).collect()
@@ -84,9 +103,10 @@ fn split(mut rest: &str) -> Vec<Record<&str>> {
             return records;
         }
         if broken == MAX_BROKEN {
-            let reason =
-                format!("{MAX_BROKEN} records are not JSON; the rest of the file is not read");
-            records.push(Record { line, value: Err(BadRecord(reason)) });
+            let reason = format!(
+                "{MAX_BROKEN} records are not signatures; the rest of the file is not read"
+            );
+            records.push(Record { line, value: Err(BadRecord::no_object(reason)) });
             return records;
         }
         let value = if start.starts_with('{') {
@@ -96,10 +116,10 @@ fn split(mut rest: &str) -> Vec<Record<&str>> {
                 error.into()
             })
         } else {
-            Err(BadRecord("not a JSON object".to_owned()))
+            Err(BadRecord::no_object("not a JSON object"))
         };
         let taken = value.clone().unwrap_or_else(|_| until(start, |next| !continues_object(next)));
-        broken += usize::from(value.is_err());
+        broken += usize::from(value.is_err() || taken.len() < SHORTEST_RECORD);
         records.push(Record { line, value });
         line += newlines(taken);
         rest = &start[taken.len()..];

@@ -39,6 +39,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     .or_cannot_run(path.display())
 }
 
+/// As [`read`], for text in UTF-8 or in what its byte-order mark says.
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    Ok(json::text(&read(path)?).into_owned())
+}
+
 /// Reads a `committee.json` and shows its warnings.
 pub fn load_committee(path: &Path) -> Result<Committee, Failure> {
     let (committee, warnings) = Committee::from_json(&read(path)?).or_cannot_run(path.display())?;

@@ -23,7 +23,9 @@ mod version;
 
 pub use checkpoint::CheckpointArgs;
 pub use failure::{Failure, OrFail, exit};
-pub use files::{check_writable, is_standard_stream, load_committee, open, read, write_atomically};
+pub use files::{
+    check_writable, is_standard_stream, load_committee, open, read, read_text, write_atomically,
+};
 pub use message::MessageArgs;
 pub use terminal::{count, note, plain, print, print_json, warn};
 pub use version::{vector_instructions, version};

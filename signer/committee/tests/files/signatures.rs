@@ -78,7 +78,9 @@ fn unclosed_objects_are_not_searched_again_for_each() {
 
 #[test]
 fn a_file_of_another_kind_is_left_early() {
-    let records = parse_signatures("x\n".repeat(200_000).as_bytes());
-    let last = records.last().unwrap().value.as_ref().unwrap_err().to_string();
-    assert!(records.len() < 70_000 && last.contains("the rest of the file is not read"));
+    for junk in ["x\n", "{}"] {
+        let records = parse_signatures(junk.repeat(200_000).as_bytes());
+        let last = records.last().unwrap().value.as_ref().unwrap_err().to_string();
+        assert!(records.len() < 70_000 && last.contains("the rest of the file is not read"));
+    }
 }

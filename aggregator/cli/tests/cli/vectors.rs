@@ -1,0 +1,72 @@
+//! Stored signatures, ours and outside ones, prove and verify.
+
+use hq_circuits::Profile;
+use hq_keys::{SampleKind, SampleOptions};
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, in_repository, jsonl, outside, sampled};
+
+fn sandbox_of(committee: impl AsRef<[u8]>, signatures: impl AsRef<[u8]>) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("committee.json", committee);
+    sandbox.write("votes.jsonl", signatures);
+    sandbox
+}
+
+#[test]
+fn the_quorum_of_64_proves_in_every_profile() {
+    let read = |name| std::fs::read(in_repository("fixtures").join(name)).unwrap();
+    let sandbox = sandbox_of(read("committee.json"), read("signatures.jsonl"));
+    for profile in Profile::ALL {
+        sandbox.prove(&format!("--strict --profile {profile} votes.jsonl"), 0);
+        sandbox.verify("--threshold 2/3 --any-message", 0);
+        let contents = sandbox.run("hq-verify inspect --json proof.bin", 0).json();
+        assert_eq!(contents["profile"], profile.to_string());
+    }
+}
+
+#[test]
+fn xmss_and_bpqs_signatures_share_a_proof() {
+    let mut options = SampleOptions::new(8);
+    options.kind = SampleKind::Mixed;
+    let (committee, lines) = sampled(&options);
+    let sandbox = sandbox_of(committee.to_json(), jsonl(&lines));
+    sandbox.prove("--strict votes.jsonl", 0);
+    sandbox.verify("--threshold 8 --any-message", 0);
+}
+
+#[test]
+fn the_outside_committees_prove() {
+    for suite in ["poseidon2", "lean"] {
+        let Some(committee) = outside(&format!("{suite}/committee.json")) else { return };
+        let sandbox = sandbox_of(committee, outside(&format!("{suite}/signatures.jsonl")).unwrap());
+        sandbox.prove("--strict votes.jsonl", 0);
+        sandbox.verify("--threshold 16 --slot 123456 --any-message", 0);
+    }
+}
+
+#[test]
+fn an_outside_case_proves_as_a_committee_of_one_if_it_is_valid() {
+    for name in ["poseidon2/signatures.json", "lean/signatures.json", "lean/upstream.json"] {
+        let Some(file) = outside(name) else { return };
+        let file: Value = serde_json::from_slice(&file).unwrap();
+        for case in file["cases"].as_array().unwrap() {
+            let committee =
+                json!({"suite": file["suite"], "members": [{"public_key": case["public_key"]}]});
+            let sandbox = sandbox_of(committee.to_string(), case.to_string());
+            if case["valid"] == true {
+                sandbox.prove("votes.jsonl", 0);
+                let message = case["message"].as_str().unwrap();
+                sandbox.verify(
+                    &format!("--threshold 1 --slot {} --message {message}", case["slot"]),
+                    0,
+                );
+            } else {
+                let line =
+                    "hq-aggregator prove --committee committee.json --out proof.bin votes.jsonl";
+                let status = sandbox.command(line).output().unwrap().status.code();
+                assert!(matches!(status, Some(1 | 2)), "{name}: {}", case["name"]);
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A proof file has one valid encoding, and keeps its limits.
+
+use hq_circuits::{Claim, MAX_CLAIMS, MAX_PROOF_BYTES, MAX_SIGNATURES, MalformedProof, Proof};
+
+const MEMBERS: u32 = 100;
+/// Magic, versions and the committee's summary.
+const HEAD: usize = 8 + 4 + 86;
+
+fn written(claims: &[&[u32]]) -> Vec<u8> {
+    let claims = (0..)
+        .zip(claims)
+        .map(|(slot, signers)| Claim::new(slot, [7; 32].into(), signers.iter().copied()).unwrap());
+    let committee = crate::committee(&[1; MEMBERS as usize]);
+    Proof::new(*committee.summary(), claims.collect()).unwrap().to_bytes()
+}
+
+/// A file of (slot, form, encoded signers), with no check on them.
+fn raw(claims: &[(u32, u8, &[u8])]) -> Vec<u8> {
+    let mut file = written(&[&[0]])[..HEAD].to_vec();
+    file.extend((claims.len() as u16).to_le_bytes());
+    for (slot, form, signers) in claims {
+        let length = (signers.len() as u32).to_le_bytes();
+        file.extend([&slot.to_le_bytes()[..], &[7; 32], &[*form], &length, signers].concat());
+    }
+    file
+}
+
+fn refusal(file: &[u8]) -> MalformedProof {
+    Proof::from_bytes(file).unwrap_err()
+}
+
+#[test]
+fn signers_take_the_shorter_form_and_a_bitlist_on_a_tie() {
+    assert_eq!(written(&[&[0, 2]]), raw(&[(0, 0, &[0x0d])]));
+    assert_eq!(written(&[&[30]]), raw(&[(0, 0, &[0, 0, 0, 0xc0])]));
+    assert_eq!(written(&[&[31]]), raw(&[(0, 1, &[31, 0, 0, 0])]));
+}
+
+#[test]
+fn no_other_encoding_of_the_signers_is_read() {
+    let others: [(u8, &[u8]); 8] = [
+        (0, &[0x15]),
+        (0, &[0x0d, 0]),
+        (0, &[0, 0, 0, 0x80, 1]),
+        (1, &[2, 0, 0, 0]),
+        (1, &[99, 0, 0, 0, 98, 0, 0, 0]),
+        (1, &[99, 0, 0, 0, 99, 0, 0, 0]),
+        (1, &[99, 0, 0, 0, 0]),
+        (2, &[0x0d]),
+    ];
+    for (form, signers) in others {
+        assert_eq!(
+            refusal(&raw(&[(0, form, signers)])),
+            MalformedProof::SignerEncoding,
+            "{signers:?}"
+        );
+    }
+}
+
+#[test]
+fn claims_are_sorted_unique_signed_and_inside_the_committee() {
+    assert_eq!(refusal(&raw(&[])), MalformedProof::NoClaim);
+    for (form, signers) in [(0, &[][..]), (0, &[1]), (0, &[8]), (1, &[])] {
+        assert_eq!(refusal(&raw(&[(0, form, signers)])), MalformedProof::NoSigner);
+    }
+    for second in [0, 1] {
+        assert_eq!(refusal(&raw(&[(1, 0, &[3]), (second, 0, &[3])])), MalformedProof::ClaimOrder);
+    }
+    for member in [MEMBERS, u32::MAX] {
+        let expected = MalformedProof::UnknownMember { member, members: MEMBERS as usize };
+        assert_eq!(refusal(&raw(&[(0, 1, &member.to_le_bytes())])), expected);
+    }
+}
+
+#[test]
+fn each_limit_is_named() {
+    let many =
+        |count, signers| (0..count as u32).map(|slot| (slot, 0, signers)).collect::<Vec<_>>();
+    assert!(Proof::from_bytes(&raw(&many(MAX_CLAIMS, &[3][..]))).is_ok());
+    let refused = refusal(&raw(&many(MAX_CLAIMS + 1, &[3])));
+    assert_eq!(refused, MalformedProof::TooManyClaims(MAX_CLAIMS + 1));
+
+    let eight = &[0xff, 1][..];
+    assert!(Proof::from_bytes(&raw(&many(MAX_SIGNATURES / 8, eight))).is_ok());
+    let refused = refusal(&raw(&many(MAX_SIGNATURES / 8 + 1, eight)));
+    assert_eq!(refused, MalformedProof::TooManySignatures);
+    assert_eq!(refusal(&raw(&[(0, 0, &vec![0xff; 1 << 20])])), MalformedProof::TooManySignatures);
+
+    let mut file = written(&[&[0]]);
+    file.resize(MAX_PROOF_BYTES, 0);
+    assert!(Proof::from_bytes(&file).is_ok());
+    let endless = std::io::Read::chain(&file[..], std::io::repeat(0));
+    assert_eq!(Proof::read(endless).unwrap(), Err(MalformedProof::TooLarge));
+}
+
+#[test]
+fn a_changed_bit_is_refused_or_changes_the_statement() {
+    let file = written(&[&[0, 2, 9], &[99]]);
+    let statement = |proof: &Proof| (proof.committee_id(), proof.unverified_claims().to_vec());
+    let original = statement(&Proof::from_bytes(&file).unwrap());
+    for bit in 0..8 * file.len() {
+        let mut changed = file.clone();
+        changed[bit / 8] ^= 1 << (bit % 8);
+        if let Ok(proof) = Proof::from_bytes(&changed) {
+            assert_ne!(statement(&proof), original, "bit {bit}");
+            assert_eq!(proof.to_bytes(), changed, "bit {bit}");
+        }
+        assert!(Proof::from_bytes(&file[..bit / 8]).is_err());
+    }
+}

@@ -1,0 +1,80 @@
+//! `hq-verify inspect`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use hq_circuits::stark::{CIRCUIT_VERSION, Shape};
+use hq_circuits::{CommitteeId, FORMAT_VERSION, Proof, Suite, WeighedClaim};
+use hq_console::{Failure, OrFail};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The proof file (`-`: standard input)
+    proof: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Contents {
+    verified: bool,
+    format_version: u16,
+    circuit_version: u16,
+    suite: Suite,
+    committee_id: CommitteeId,
+    members: usize,
+    total_weight: String,
+    profile: String,
+    shape: String,
+    proof_bytes: usize,
+    claims: Vec<WeighedClaim>,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let proof = Proof::read(hq_console::open(&args.proof)?)
+        .or_cannot_run(args.proof.display())?
+        .map_err(Failure::refused)?;
+    let shape = Shape::read(proof.stark()).map_err(Failure::refused)?;
+    let committee = proof.committee();
+    let claims = proof.unverified_claims().iter().cloned();
+    let contents = Contents {
+        verified: false,
+        format_version: FORMAT_VERSION,
+        circuit_version: CIRCUIT_VERSION,
+        suite: committee.suite(),
+        committee_id: committee.id(),
+        members: committee.members(),
+        total_weight: committee.total_weight().to_string(),
+        profile: shape.profile().to_string(),
+        shape: shape.to_string(),
+        proof_bytes: proof.size(),
+        claims: claims.map(|claim| claim.weighed_by_summary(committee)).collect(),
+    };
+    if args.json { hq_console::print_json(&contents) } else { hq_console::print(&contents) }
+}
+
+impl fmt::Display for Contents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "NOT VERIFIED: this is only what the file says. `hq-verify proof` checks it.")?;
+        writeln!(f, "versions   format {}, circuit {}", self.format_version, self.circuit_version)?;
+        writeln!(f, "suite      {}", self.suite)?;
+        writeln!(f, "committee  {}", self.committee_id)?;
+        writeln!(f, "members    {}, total weight {}", self.members, self.total_weight)?;
+        writeln!(f, "shape      {}", self.shape)?;
+        write!(f, "size       {} bytes", self.proof_bytes)?;
+        for claim in &self.claims {
+            write!(f, "\nclaim      {claim}\n  signers  {}", ranges(claim.claim.signers()))?;
+        }
+        Ok(())
+    }
+}
+
+/// "0-3, 7, 9-10".
+fn ranges(signers: &[u32]) -> String {
+    let runs = signers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(", ")
+}

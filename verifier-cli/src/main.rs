@@ -1,0 +1,36 @@
+//! `hq-verify`: checks proofs and signatures, offline.
+
+mod inspect;
+mod proof;
+mod signature;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Checks hashquorum proofs and signatures, offline.
+#[derive(Parser)]
+#[command(version = hq_console::version())]
+#[command(after_help = "Exit status: 0 accepted, 1 rejected, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check that enough of a committee signed
+    Proof(proof::Args),
+    /// Check one signature
+    Signature(signature::Args),
+    /// Show what a proof says, without verifying it
+    Inspect(inspect::Args),
+}
+
+fn main() -> ExitCode {
+    hq_console::exit(match Cli::parse().command {
+        Command::Proof(args) => proof::run(&args),
+        Command::Signature(args) => signature::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+    })
+}

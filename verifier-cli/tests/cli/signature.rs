@@ -1,0 +1,57 @@
+//! `hq-verify signature`.
+
+use serde_json::Value;
+
+use crate::{repository, verify};
+
+fn check(suite: &str, case: &Value, status: i32) {
+    let text = |field: &str| case[field].as_str().unwrap();
+    let slot = case["slot"].to_string();
+    let args = [
+        ["--suite", suite],
+        ["--public-key", text("public_key")],
+        ["--slot", &slot],
+        ["--message", text("message")],
+        ["--signature", text("signature")],
+    ];
+    verify(["signature"].into_iter().chain(args.concat()), status);
+}
+
+#[test]
+fn outside_vectors_get_their_verdicts() {
+    let folder = repository().join("../shared/vectors");
+    if !folder.is_dir() {
+        return eprintln!("skipped: no outside vectors");
+    }
+    for name in ["poseidon2/signatures.json", "lean/signatures.json", "lean/upstream.json"] {
+        let file: Value =
+            serde_json::from_slice(&std::fs::read(folder.join(name)).unwrap()).unwrap();
+        for case in file["cases"].as_array().unwrap() {
+            check(file["suite"].as_str().unwrap(), case, i32::from(case["valid"] != true));
+        }
+    }
+}
+
+#[test]
+fn a_bad_signature_is_a_verdict_and_a_bad_argument_is_not() {
+    let read = |name| std::fs::read_to_string(repository().join("fixtures/v1").join(name)).unwrap();
+    let committee: Value = serde_json::from_str(&read("committee.json")).unwrap();
+    let mut valid: Value =
+        serde_json::from_str(read("signatures.jsonl").lines().next().unwrap()).unwrap();
+    valid["public_key"] = committee["members"][0]["public_key"].clone();
+    check("poseidon2", &valid, 0);
+    check("lean", &valid, 1);
+    check("sha3", &valid, 2);
+    for (field, value, status) in [
+        ("slot", Value::from(4), 1),
+        ("slot", Value::from((1u64 << 32) + 3), 1),
+        ("signature", "0xzz".into(), 1),
+        ("public_key", committee["members"][1]["public_key"].clone(), 1),
+        ("public_key", "key.json".into(), 2),
+        ("message", "0x11".into(), 2),
+    ] {
+        let mut case = valid.clone();
+        case[field] = value;
+        check("poseidon2", &case, status);
+    }
+}
