@@ -14,6 +14,8 @@ use p3_matrix::{Dimensions, Matrix};
 use p3_merkle_tree::{MerkleTreeError, MerkleTreeMmcs, PrunedMerklePaths};
 use p3_symmetric::{CryptographicHasher, Permutation, PseudoCompressionFunction};
 
+use super::paths;
+
 pub type Paths = PrunedMerklePaths<F, DIGEST_LEN>;
 type Plain = MerkleTreeMmcs<Packed, Packed, TreeHash, TreeHash, 2, DIGEST_LEN>;
 pub type Root = <Plain as Mmcs<F>>::Commitment;
@@ -121,6 +123,8 @@ pub struct Merkle {
 #[derive(Debug)]
 pub enum MerkleError {
     Tree(MerkleTreeError),
+    /// The opened leaves and their siblings do not lead to the root.
+    Paths,
     /// A leaf has the wrong width, or a symbol in a stripe that was not committed.
     Stripes,
 }
@@ -191,16 +195,16 @@ impl Mmcs<F> for Merkle {
         opened: &[Vec<R>],
         paths: &Paths,
     ) -> Result<(), MerkleError> {
-        let verdict = match *dimensions {
-            [Dimensions { width, height }] if width == self.all_stripes => {
-                let trim = |rows| <[R]>::iter(rows).map(|row| self.trim(row.as_ref())).collect();
-                let trimmed: Vec<Vec<&[F]>> =
-                    opened.iter().map(Vec::as_slice).map(trim).collect::<Result<_, _>>()?;
-                let dimensions = [Dimensions { width: self.used_stripes, height }];
-                self.plain.verify_multi_batch(root, &dimensions, indices, &trimmed, paths)
-            }
-            _ => self.plain.verify_multi_batch(root, dimensions, indices, opened, paths),
-        };
-        verdict.map_err(MerkleError::Tree)
+        let &[mut size] = dimensions else { return Err(MerkleError::Paths) };
+        let rows = opened.iter().map(|matrices| Some(matrices.as_array::<1>()?[0].as_ref()));
+        let mut rows = rows.collect::<Option<Vec<_>>>().ok_or(MerkleError::Paths)?;
+        if size.width == self.all_stripes {
+            size.width = self.used_stripes;
+            rows = rows.into_iter().map(|row| self.trim(row)).collect::<Result<_, _>>()?;
+        }
+        match paths::root(size, indices, &rows, &paths.sibling_hashes) {
+            Some(digest) if Root::new(vec![digest]) == *root => Ok(()),
+            _ => Err(MerkleError::Paths),
+        }
     }
 }

@@ -9,6 +9,7 @@ pub mod codec;
 pub mod commitment;
 pub mod merkle;
 pub mod parameters;
+mod paths;
 mod profile;
 mod shape;
 mod system;

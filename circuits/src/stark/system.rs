@@ -94,15 +94,19 @@ impl System<()> {
         statement: &Statement,
         proof: &MultiStarkProof<Self>,
     ) -> Result<f64, StarkError> {
-        let digest = Records::new(statement)?.digest(Hasher::of(self.suite));
-        let (_, key) = self.keys()?;
-        let claims = self.claims(&key, &digest);
-        let report = security_report(self, &claims).map_err(unusable)?;
+        let (records, (_, key)) = (Records::new(statement)?, self.keys()?);
+        let check = || {
+            let digest = records.digest(Hasher::of(self.suite));
+            let (claims, mut transcript) = (self.claims(&key, &digest), self.transcript(&digest));
+            verify(self, claims, proof, Self::ZEROCHECK_GRINDING, &mut transcript)
+        };
+        // The bound depends on the shape alone, so it is computed beside the check.
+        let (verdict, report) =
+            rayon::join(check, || security_report(self, &self.claims(&key, &Digest::default())));
+        let report = report.map_err(unusable)?;
         let bits = report.security_bits().unwrap_or(0.0);
         report.require_security(MIN_SECURITY_BITS).map_err(|_| StarkError::TooWeak(bits))?;
-        verify(self, claims, proof, Self::ZEROCHECK_GRINDING, &mut self.transcript(&digest))
-            .map_err(|error| StarkError::Invalid(error.to_string()))?;
-        Ok(bits)
+        verdict.map(|()| bits).map_err(|error| StarkError::Invalid(error.to_string()))
     }
 
     fn claims<'a>(
