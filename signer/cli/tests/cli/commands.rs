@@ -53,7 +53,7 @@ fn a_password_guards_the_key_and_a_wrong_one_spends_nothing() {
     let signed = scratch.ok(&(sign("k", 1, 2) + " --password-file retyped"));
     assert!(scratch.verifies("k", &line(&signed).unwrap()));
     #[cfg(unix)]
-    for name in ["k", "k/keystore.json", "k/journal.sqlite", "k/high-water.mark"] {
+    for name in ["k", "k/cache", "k/keystore.json", "k/journal.sqlite", "k/high-water.mark"] {
         use std::os::unix::fs::PermissionsExt;
         assert_eq!(
             scratch.path(name).metadata().unwrap().permissions().mode() & 0o077,

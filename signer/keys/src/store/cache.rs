@@ -14,7 +14,7 @@ use hq_scheme::koala::{DIGEST_LEN, Digest, Key, bytes};
 use sha2::{Digest as _, Sha256};
 
 use super::disk;
-use super::error::{At, KeyError};
+use super::error::KeyError;
 use crate::koala::tree::Tree;
 use crate::koala::xmss::{SPLIT, XmssSecret};
 use crate::seed::Seed;
@@ -155,7 +155,7 @@ impl Trees {
         let mut file = MAGIC.to_vec();
         bytes::encode(digests.as_flattened(), &mut file);
         file.extend(self.tag(name, &file));
-        let saved = fs::create_dir_all(&self.folder).at(&self.folder);
+        let saved = disk::ensure_folder(&self.folder);
         if let Err(error) = saved.and_then(|()| disk::write(&self.folder.join(name), &file)) {
             self.unsaved = Some(error);
         }
@@ -176,7 +176,7 @@ pub fn copy(source: &Path, destination: &Path) -> Result<(), KeyError> {
     let (source, destination) = (source.join(FOLDER), destination.join(FOLDER));
     for file in fs::read_dir(source).into_iter().flatten().flatten() {
         let Ok(bytes) = disk::read(&file.path(), MAX_BYTES) else { continue };
-        fs::create_dir_all(&destination).at(&destination)?;
+        disk::ensure_folder(&destination)?;
         disk::write(&destination.join(file.file_name()), &bytes)?;
     }
     Ok(())

@@ -16,6 +16,14 @@ pub fn private() -> OpenOptions {
     options
 }
 
+/// Makes an owner-only folder, unless it is there.
+pub fn ensure_folder(path: &Path) -> Result<(), KeyError> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).at(path)
+}
+
 /// Reads a file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -40,7 +40,7 @@ pub enum KeyError {
     Random(String),
     #[error("{} already exists; a key goes into a new folder", .0.display())]
     Exists(PathBuf),
-    #[error("wrong password, or the keystore's ciphertext or salt is damaged")]
+    #[error("wrong password (spaces in it count), or the keystore's ciphertext or salt is damaged")]
     WrongPassword,
     #[error(
         "the keystore is damaged or unsupported: {0}; put back keystore.json alone from a backup, \

@@ -10,6 +10,7 @@ use super::journal::{self, Journal};
 use super::keystore::{Keystore, damaged};
 use super::scheme::Scheme;
 use super::secret::Secret;
+use super::state::State;
 use super::{KeyError, Password, Progress, Signer, Status, disk};
 
 const PUBLIC_FILE: &str = "public.json";
@@ -82,8 +83,8 @@ impl KeyFolder {
     }
 
     /// Writes the files that never change.
-    pub(super) fn write_key_files(&self, folder: &Path) -> Result<(), KeyError> {
-        self.keystore.write(folder)?;
+    pub(super) fn write_key_files(&self, folder: &Path, state: &State) -> Result<(), KeyError> {
+        self.keystore.write(folder, state, self.scheme.total())?;
         self.write_public_file(folder)
     }
 

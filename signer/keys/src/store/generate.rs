@@ -75,7 +75,7 @@ impl NewKey<'_> {
         let mut state = State::new(&keystore, self.scheme.spans())?;
         state.skip_to(self.used);
         let folder = KeyFolder::new(path, keystore)?;
-        folder.write_key_files(draft.path())?;
+        folder.write_key_files(draft.path(), &state)?;
         Journal::create(draft.path(), &state)?;
         draft.finish()?;
         if let Some(trees) = &mut self.secret.trees {

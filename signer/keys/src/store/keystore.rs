@@ -14,7 +14,8 @@ use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use super::error::{At, KeyError};
-use super::{Password, disk};
+use super::state::{Span, State};
+use super::{Password, disk, journal};
 
 pub const FILE: &str = "keystore.json";
 
@@ -93,11 +94,7 @@ impl Keystore {
             checksum: Module { function: checksum, params: json!({}), message: vec![] },
             cipher: Module { function: cipher, params: Gcm { iv: iv.to_vec() }, message: vec![] },
         };
-        let synchronized = scheme["params"]["index_mode"] == "synchronized";
-        let authority = if synchronized { "slashing-protection" } else { "external" };
-        let reference = super::journal::FILE;
-        let state = json!({"authoritative": false, "authority": authority, "reference": reference});
-        let (uuid, path) = (random_uuid()?, String::new());
+        let (uuid, path, state) = (random_uuid()?, String::new(), Value::Null);
         let mut keystore = Self { version: VERSION, uuid, pubkey, path, scheme, state, crypto };
         let key = keystore.stretch(password)?;
         let payload = Payload { msg: secret, aad: &keystore.associated_data() };
@@ -122,8 +119,22 @@ impl Keystore {
         Ok(keystore)
     }
 
-    pub fn write(&self, folder: &Path) -> Result<(), KeyError> {
-        let text = serde_json::to_string_pretty(self).expect("a keystore is plain data") + "\n";
+    /// Writes the file, with a view of `state` for people to read. The key has `total` one-time keys.
+    pub fn write(&self, folder: &Path, state: &State, total: u64) -> Result<(), KeyError> {
+        let synchronized = self.scheme["params"]["index_mode"] == "synchronized";
+        let (used, remaining) = (state.last_used, state.total_remaining());
+        let range =
+            |(id, span): (usize, &Span)| json!({"id": id, "start": span.first, "end": span.last});
+        let shown = json!({
+            "authoritative": false,
+            "authority": if synchronized { "slashing-protection" } else { "external" },
+            "reference": journal::FILE,
+            "capacity": {"total": total, "consumed": total.saturating_sub(remaining), "remaining": remaining},
+            "high_water": if synchronized { used.slot } else { used.index },
+            "reserved_ranges": state.free.iter().enumerate().map(range).collect::<Value>(),
+        });
+        let file = Self { state: shown, ..self.clone() };
+        let text = serde_json::to_string_pretty(&file).expect("a keystore is plain data") + "\n";
         disk::write(&folder.join(FILE), text.as_bytes())
     }
 

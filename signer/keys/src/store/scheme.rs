@@ -138,6 +138,10 @@ impl Scheme {
             .collect()
     }
 
+    pub fn total(&self) -> u64 {
+        self.spans().iter().map(Span::count).sum()
+    }
+
     /// What signs, in the order of use.
     pub fn tracks(&self) -> Vec<Track> {
         let stateless = (self.fallback == Some(Fallback::SlhDsa)).then_some(Track::SlhDsa);

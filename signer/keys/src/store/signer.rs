@@ -157,8 +157,8 @@ impl Signer {
     ) -> Result<(), KeyError> {
         let KeyFolder { path, keystore, scheme, .. } = &self.folder;
         let span = range.map(|range| Span::new(scheme.tracks()[0], range));
-        transfer::export(path, keystore, destination.as_ref(), span, |new| {
-            self.folder.write_key_files(new)?;
+        transfer::export(path, keystore, destination.as_ref(), span, |new, state| {
+            self.folder.write_key_files(new, state)?;
             cache::copy(path, new)
         })
     }

@@ -121,6 +121,10 @@ impl State {
         self.spans(track).map(Span::count).sum()
     }
 
+    pub fn total_remaining(&self) -> u64 {
+        self.free.iter().map(Span::count).sum()
+    }
+
     /// "0-9, 20-29".
     pub fn describe(&self, track: Track) -> String {
         let spans: Vec<_> = self.spans(track).map(|s| format!("{}-{}", s.first, s.last)).collect();

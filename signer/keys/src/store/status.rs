@@ -95,7 +95,7 @@ impl Status {
             fallback: scheme.fallback,
             active,
             used: state.signatures,
-            remaining: state.free.iter().map(|span| span.count()).sum(),
+            remaining: state.total_remaining(),
             last_used_slot: state.last_used.slot,
             last_used_index: state.last_used.index,
             ranges: ranges.collect(),
@@ -108,8 +108,8 @@ pub(super) fn warnings(scheme: &Scheme, state: &State) -> Vec<Warning> {
     let near = |left: u64, total: u64| left <= (total / 10).clamp(1, NOTICE);
     let stateless = scheme.fallback == Some(Fallback::SlhDsa);
     let mut warnings = Vec::new();
-    let left = state.free.iter().map(|span| span.count()).sum();
-    if !stateless && near(left, scheme.spans().iter().map(|span| span.count()).sum()) {
+    let left = state.total_remaining();
+    if !stateless && near(left, scheme.total()) {
         warnings.push(Warning::NearEnd(left));
     }
     if let Some(shape) = scheme.shape.filter(|one| stateless || one.provable() < one.capacity()) {

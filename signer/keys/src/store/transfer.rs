@@ -19,7 +19,7 @@ pub fn export(
     keystore: &Keystore,
     destination: &Path,
     span: Option<Span>,
-    fill: impl FnOnce(&Path) -> Result<(), KeyError>,
+    fill: impl FnOnce(&Path, &State) -> Result<(), KeyError>,
 ) -> Result<(), KeyError> {
     Journal::open(source, keystore)?.change(|_, state| {
         let waiting = Standing::ArrivingFrom(state.journal.clone());
@@ -42,7 +42,7 @@ pub fn export(
             arriving.free = std::mem::take(&mut state.free);
             state.standing = Standing::Exported;
         }
-        fill(draft.path())?;
+        fill(draft.path(), &arriving)?;
         Journal::create(draft.path(), &arriving)?;
         draft.finish()?;
         state.exported_to.push(arriving.journal);

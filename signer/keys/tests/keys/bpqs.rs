@@ -50,7 +50,7 @@ fn every_mode_signs_with_each_of_its_keys_and_for_nothing_else() {
     }
 }
 
-/// Figure 6 of "Blockchained Post-Quantum Signatures" (Chalkias et al., 2018).
+/// Figure 6 of "Blockchained Post-Quantum Signatures" (Chalkias et al.).
 #[test]
 fn sizes_follow_the_papers_curve() {
     let size = |key: &mut Bpqs, index| key.sign(index, SLOT, &MESSAGE).len() - HEADER;
