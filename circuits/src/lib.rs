@@ -28,8 +28,8 @@ pub use hq_committee::{
     Record, SignatureLine, UnknownSigner, Warning, parse_signatures, read_signatures,
 };
 pub use hq_scheme::{
-    InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, Unprovable, decode_hex,
-    encode_hex, verify as verify_signature,
+    Checkpoint, InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, Unprovable,
+    decode_hex, encode_hex, verify as verify_signature, verify_with_checkpoint,
 };
 pub use proof::{FORMAT_VERSION, MAX_CLAIMS, MAX_PROOF_BYTES, MalformedProof, Proof};
 pub use stark::{MAX_SIGNATURES, Profile};

@@ -5,6 +5,10 @@ use serde_json::Value;
 use crate::{repository, verify};
 
 fn check(suite: &str, case: &Value, status: i32) {
+    check_with(suite, case, &[], status);
+}
+
+fn check_with(suite: &str, case: &Value, more: &[&str], status: i32) {
     let text = |field: &str| case[field].as_str().unwrap();
     let slot = case["slot"].to_string();
     let args = [
@@ -14,7 +18,7 @@ fn check(suite: &str, case: &Value, status: i32) {
         ["--message", text("message")],
         ["--signature", text("signature")],
     ];
-    verify(["signature"].into_iter().chain(args.concat()), status);
+    verify(["signature"].into_iter().chain(args.concat()).chain(more.iter().copied()), status);
 }
 
 #[test]
@@ -54,4 +58,27 @@ fn a_bad_signature_is_a_verdict_and_a_bad_argument_is_not() {
         case[field] = value;
         check("poseidon2", &case, status);
     }
+}
+
+#[test]
+fn a_checkpoint_is_saved_from_accepted_signatures_only() {
+    let file = std::fs::read(repository().join("fixtures/vectors/poseidon2/bpqs.json")).unwrap();
+    let file: Value = serde_json::from_slice(&file).unwrap();
+    let case =
+        |name| file["cases"].as_array().unwrap().iter().find(|case| case["name"] == name).unwrap();
+    let path = format!("{}/checkpoint-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
+    let saved = || std::fs::read_to_string(&path).unwrap();
+    let both = ["--kind", "bpqs", "--checkpoint", &path, "--save-checkpoint", &path];
+    let known = case("shortened")["checkpoint"].as_str().unwrap();
+    std::fs::write(&path, known).unwrap();
+
+    check_with("poseidon2", case("shortened"), &both[..2], 1);
+    check_with("poseidon2", case("shortened"), &both[2..], 2);
+    check_with("poseidon2", case("other-message"), &both, 1);
+    check_with("poseidon2", case("few-index-0"), &both, 1);
+    assert_eq!(saved(), known);
+    check_with("poseidon2", case("shortened"), &both, 0);
+    assert_ne!(saved().trim(), known);
+    check_with("poseidon2", case("full-index-3"), &both, 0);
+    std::fs::remove_file(&path).unwrap();
 }
