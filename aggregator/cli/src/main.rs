@@ -1,6 +1,9 @@
 //! `hq-aggregator`: signatures in, one proof out.
 
 mod prove;
+mod serve;
+mod settings;
+mod simulate;
 
 use std::process::ExitCode;
 
@@ -23,10 +26,16 @@ struct Cli {
 enum Command {
     /// Prove the signatures in some files
     Prove(prove::Args),
+    /// Take votes over HTTP and serve their proofs
+    Serve(Box<serve::Args>),
+    /// Play a committee of sample keys against a running service, and report its latency
+    Simulate(simulate::Args),
 }
 
 fn main() -> ExitCode {
     hq_console::exit(match Cli::parse().command {
         Command::Prove(args) => prove::run(&args),
+        Command::Serve(args) => serve::run(*args),
+        Command::Simulate(args) => simulate::run(&args),
     })
 }

@@ -39,6 +39,11 @@ impl BadRecord {
         self.is_object
     }
 
+    #[doc(hidden)]
+    pub const fn in_fields(reason: String) -> Self {
+        Self { reason, is_object: true }
+    }
+
     fn no_object(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), is_object: false }
     }
@@ -79,10 +84,7 @@ pub fn records<W: DeserializeOwned, T: Send>(
     bytes: &[u8],
     convert: impl Fn(W) -> Result<T, String> + Sync,
 ) -> Vec<Record<T>> {
-    let parse = |object| {
-        convert(serde_json::from_str(object)?)
-            .map_err(|reason| BadRecord { reason, is_object: true })
-    };
+    let parse = |object| convert(serde_json::from_str(object)?).map_err(BadRecord::in_fields);
     let text = text(bytes);
     let objects = split(&text).into_par_iter().with_min_len(32);
     objects.map(|Record { line, value }| Record { line, value: value.and_then(parse) }).collect()

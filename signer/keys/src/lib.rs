@@ -33,8 +33,8 @@ pub mod testing;
 
 pub use one_time::OneTimeKey;
 pub use sample::{
-    SAMPLE_SLOTS, Sample, SampleError, SampleKind, SampleMessage, SampleOptions, SampleSignature,
-    sample,
+    SAMPLE_SLOTS, Sample, SampleError, SampleKey, SampleKind, SampleMessage, SampleOptions,
+    SampleSignature, sample,
 };
 pub use shape::{Fallback, Mode};
 #[cfg(feature = "store")]

@@ -173,6 +173,29 @@ pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
     Ok(Sample { members, signatures: signatures.into_iter().flatten().collect() })
 }
 
+/// The XMSS key of one sampled member, kept in memory to sign again and again with no journal.
+#[doc(hidden)]
+pub struct SampleKey(SmallXmss);
+
+impl SampleKey {
+    /// The key for the [`SAMPLE_SLOTS`] slots around `slot`. For the first of those runs it is the
+    /// key that [`sample`] gives `member`.
+    pub fn new(suite: Suite, seed: u64, member: usize, slot: u32) -> Self {
+        let seed = Seed::throw_away(seed).child("member", &(member as u64).to_le_bytes());
+        let slots = slot - slot % SAMPLE_SLOTS..=slot | (SAMPLE_SLOTS - 1);
+        Self(SmallXmss::new(XmssSecret::new(suite, &seed, slots)))
+    }
+
+    pub fn public_key(&self) -> PublicKey {
+        self.0.public_key().into()
+    }
+
+    /// `slot` is one of the key's.
+    pub fn sign(&self, slot: u32, message: &Message) -> Vec<u8> {
+        self.0.sign(slot, message).encode()
+    }
+}
+
 type Member = ((Kind, PublicKey), Option<Vec<u8>>);
 
 fn xmss_member(options: &SampleOptions, seed: &Seed, message: Option<&Message>) -> Member {

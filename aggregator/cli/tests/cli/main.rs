@@ -4,4 +4,6 @@
 mod bad_input;
 mod policy;
 mod sandbox;
+#[cfg(unix)]
+mod service;
 mod vectors;

@@ -1,0 +1,173 @@
+//! The settings of `serve`: a flag wins over the environment, and both over the TOML file.
+
+use std::fmt::Display;
+use std::net::SocketAddr;
+use std::num::{NonZeroU16, NonZeroU32};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use hq_circuits::{Committee, Profile, Threshold};
+use hq_console::{Failure, OrFail};
+use hq_service::{Config, SlotClock, Token};
+use serde::{Deserialize, Deserializer};
+
+const DEFAULT_SLOT_MS: NonZeroU32 = NonZeroU32::new(4000).unwrap();
+
+#[derive(clap::Args, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// A TOML file of these settings, named as in `slot_ms = 4000`
+    #[arg(long, env = "HQ_CONFIG", value_name = "FILE")]
+    #[serde(skip)]
+    config: Option<PathBuf>,
+    /// The committee.json
+    #[arg(long, env = "HQ_COMMITTEE", value_name = "FILE")]
+    committee: Option<PathBuf>,
+    /// Take the committee from the SSZ of a lean chain's state instead
+    #[arg(long, env = "HQ_REGISTRY", value_name = "FILE")]
+    registry: Option<PathBuf>,
+    /// The folder for votes and proofs
+    #[arg(long, env = "HQ_DATA", value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Any address but loopback needs an admin token [default: 127.0.0.1:5052]
+    #[arg(long, env = "HQ_LISTEN", value_name = "ADDRESS")]
+    listen: Option<SocketAddr>,
+    /// Prove only claims with this support: 11, weight:500, 2/3, 67% or over:2/3
+    #[arg(long, env = "HQ_THRESHOLD")]
+    #[serde(deserialize_with = "as_flag")]
+    threshold: Option<Threshold>,
+    /// Follow a chain whose slot 0 began at this time
+    #[arg(long, env = "HQ_GENESIS_TIME", value_name = "UNIX")]
+    genesis_time: Option<u32>,
+    /// The length of the chain's slots [default: 4000]
+    #[arg(long, env = "HQ_SLOT_MS", value_name = "MS")]
+    slot_ms: Option<NonZeroU32>,
+    /// How many of the chain's slots late a vote may be [default: 4]
+    #[arg(long, env = "HQ_LATE_SLOTS", value_name = "N")]
+    late_slots: Option<u32>,
+    /// fast, balanced or small; a faster one is used where a deadline needs it [default: balanced]
+    #[arg(long, env = "HQ_PROFILE")]
+    #[serde(deserialize_with = "as_flag")]
+    profile: Option<Profile>,
+    /// How long a slot is kept after its last vote [default: an hour on a chain, else 30 days]
+    #[arg(long, env = "HQ_RETAIN_SECONDS", value_name = "SECONDS")]
+    retain_seconds: Option<NonZeroU32>,
+    /// Answer 503 rather than let the database grow past this
+    #[arg(long, env = "HQ_MAX_DATA_MIB", value_name = "MIB")]
+    max_data_mib: Option<NonZeroU32>,
+    /// The most jobs that wait for the prover [default: 1024]
+    #[arg(long, env = "HQ_MAX_QUEUE", value_name = "N")]
+    max_queue: Option<NonZeroU16>,
+    /// The most open connections [default: 512]
+    #[arg(long, env = "HQ_MAX_CONNECTIONS", value_name = "N")]
+    max_connections: Option<NonZeroU16>,
+    /// How long a client may take over a request's head, or its body [default: 20]
+    #[arg(long, env = "HQ_CLIENT_TIMEOUT_SECONDS", value_name = "SECONDS")]
+    client_timeout_seconds: Option<NonZeroU16>,
+    /// A file with the bearer token that the admin routes require
+    #[arg(long, env = "HQ_ADMIN_TOKEN_FILE", value_name = "FILE")]
+    admin_token_file: Option<PathBuf>,
+    /// A file with the bearer token that submissions require
+    #[arg(long, env = "HQ_SUBMIT_TOKEN_FILE", value_name = "FILE")]
+    submit_token_file: Option<PathBuf>,
+}
+
+impl Settings {
+    pub fn resolve(self) -> Result<(Config, Committee), Failure> {
+        let file = self.config.as_deref().map(Self::read).transpose()?.unwrap_or_default();
+        let data = self.data.or(file.data).ok_or_else(|| Failure::cannot_run("give --data DIR"))?;
+        let mut config = Config::new(data);
+        config.listen = self.listen.or(file.listen).unwrap_or(config.listen);
+        config.threshold = self.threshold.or(file.threshold);
+        config.clock =
+            match (self.genesis_time.or(file.genesis_time), self.slot_ms.or(file.slot_ms)) {
+                (None, Some(_)) => {
+                    return Err(Failure::cannot_run("--slot-ms needs --genesis-time"));
+                }
+                (genesis, slot_ms) => genesis.map(|genesis_time| SlotClock {
+                    genesis_time,
+                    slot_ms: slot_ms.unwrap_or(DEFAULT_SLOT_MS),
+                }),
+            };
+        config.late_slots = self.late_slots.or(file.late_slots).unwrap_or(config.late_slots);
+        config.profile = self.profile.or(file.profile).unwrap_or(config.profile);
+        config.retain = self.retain_seconds.or(file.retain_seconds).map(seconds);
+        config.max_data_bytes =
+            self.max_data_mib.or(file.max_data_mib).map(|mib| u64::from(mib.get()) << 20);
+        config.max_queue = self.max_queue.or(file.max_queue).map_or(config.max_queue, size);
+        config.max_connections =
+            self.max_connections.or(file.max_connections).map_or(config.max_connections, size);
+        let timeout = self.client_timeout_seconds.or(file.client_timeout_seconds);
+        config.client_timeout = timeout.map_or(config.client_timeout, |time| seconds(time.into()));
+        config.admin_token =
+            read_token(self.admin_token_file.or(file.admin_token_file).as_deref())?;
+        config.submit_token =
+            read_token(self.submit_token_file.or(file.submit_token_file).as_deref())?;
+
+        let sources = match (self.committee, self.registry) {
+            (None, None) => (file.committee, file.registry),
+            given => given,
+        };
+        let committee = match sources {
+            (Some(path), None) => hq_console::load_committee(&path)?,
+            (None, Some(path)) => hq_service::committee_from_state(&hq_console::read(&path)?)
+                .or_cannot_run(path.display())?,
+            _ => {
+                return Err(Failure::cannot_run("give either --committee FILE or --registry FILE"));
+            }
+        };
+        Ok((config, committee))
+    }
+
+    /// Paths in the file count from the file's folder.
+    fn read(path: &Path) -> Result<Self, Failure> {
+        let text = hq_console::read_text(path)?;
+        let mut file: Self = toml::from_str(&text).map_err(|error| {
+            // Not the library's own report, which quotes the line: it may hold a misplaced token.
+            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+            Failure::cannot_run(format_args!("{}:{line}: {}", path.display(), error.message()))
+        })?;
+        let Self { committee, registry, data, admin_token_file, submit_token_file, .. } = &mut file;
+        for named in
+            [committee, registry, data, admin_token_file, submit_token_file].into_iter().flatten()
+        {
+            *named = path.with_file_name("").join(&named);
+        }
+        Ok(file)
+    }
+}
+
+pub fn read_token(path: Option<&Path>) -> Result<Option<Token>, Failure> {
+    let Some(path) = path else { return Ok(None) };
+    let token = Token::new(&hq_console::read_text(path)?);
+    token
+        .ok_or("a token is at least 8 visible ASCII characters, on one line")
+        .map(Some)
+        .or_cannot_run(path.display())
+}
+
+/// Reads a value as its flag would, so that `threshold = 11` needs no quotes.
+fn as_flag<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    let text = match toml::Value::deserialize(from)? {
+        toml::Value::String(text) => text,
+        toml::Value::Integer(number) => number.to_string(),
+        other => {
+            return Err(serde::de::Error::custom(format!(
+                "expected a string, found {}",
+                other.type_str()
+            )));
+        }
+    };
+    text.parse().map(Some).map_err(serde::de::Error::custom)
+}
+
+fn seconds(count: NonZeroU32) -> Duration {
+    Duration::from_secs(count.get().into())
+}
+
+fn size(count: NonZeroU16) -> usize {
+    count.get().into()
+}

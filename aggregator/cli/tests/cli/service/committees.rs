@@ -1,0 +1,46 @@
+//! A new committee from a given slot.
+
+use hq_keys::SampleOptions;
+use serde_json::json;
+
+use super::harness::{SERVE, Server};
+use crate::sandbox::{Sandbox, message, sampled, signed};
+
+#[test]
+fn a_new_committee_sits_from_its_slot_and_survives_a_restart() {
+    let (old, old_votes) = signed(2, 4, message(0x11));
+    let mut options = SampleOptions::new(3);
+    (options.seed, options.slot) = (1, 5);
+    let (new, new_votes) = sampled(&options);
+    let sandbox = Sandbox::with_committee(&old);
+    let server = Server::start(&sandbox, "--threshold 2");
+    let seat = |rest: &str, file: &str, status| {
+        server.call(&format!("PUT /v1/admin/committees/{rest}"), &[], file, status)
+    };
+
+    server.submit(&[&old_votes[..], &signed(2, 9, message(1)).1[..1]].concat());
+    assert_eq!(server.submit(&new_votes)["accepted"], 0);
+    seat("5", "{}", 400);
+    seat("5", &signed(1, 0, message(1)).0.to_json(), 400);
+    assert!(seat("5", &new.to_json(), 409).text().contains("slot 9"));
+    seat("5?discard=true", &new.to_json(), 200);
+    assert_eq!(server.slot(9)["messages"], json!([]));
+    let receipt =
+        server.submit(&[&new_votes[..], &old_votes, &signed(2, 5, message(1)).1].concat());
+    assert_eq!([&receipt["accepted"], &receipt["duplicate"]], [3, 2]);
+    seat("5", &new.to_json(), 200);
+    drop(server);
+
+    let server = Server::start(&sandbox, "--threshold 2");
+    for (slot, committee) in [(4, &old), (5, &new)] {
+        let answer = server.get(&format!("/v1/committee?slot={slot}"), 200);
+        assert_eq!(answer.json()["committee_id"], json!(committee.id()));
+        sandbox.write("committee.json", answer.body);
+        sandbox.write("proof.bin", server.proof(slot, message(0x11)));
+        sandbox.verify("--threshold 100% --any-message", 0);
+    }
+    sandbox.run(SERVE, 2).says("another aggregator is using");
+    drop(server);
+    sandbox.write("committee.json", signed(5, 0, message(1)).0.to_json());
+    sandbox.run(SERVE, 2).says("belongs to other committees");
+}

@@ -1,0 +1,99 @@
+//! The lean chain's containers, with the outside committee's votes.
+
+use hq_circuits::{Committee, SignatureLine, decode_hex, encode_hex, parse_signatures};
+use serde_json::{Value, json};
+
+use super::harness::Server;
+use crate::sandbox::{Sandbox, message, outside, signed};
+
+const SSZ: (&str, &str) = ("content-type", "application/octet-stream");
+
+/// The SSZ of a `State` that holds nothing but `committee` as its validators.
+fn state(committee: &Committee) -> Vec<u8> {
+    let validators: Vec<u8> = (0u64..)
+        .zip(committee.members())
+        .flat_map(|(index, member)| {
+            [&member.public_key.to_bytes()[..], &[0; 52], &index.to_le_bytes()].concat()
+        })
+        .collect();
+    let (fixed, length) = (228, validators.len() as u32);
+    let offsets = [fixed, fixed, fixed + 1, fixed + 1 + length, fixed + 1 + length];
+    [&[0; 208][..], &offsets.map(u32::to_le_bytes).concat(), &[1], &validators, &[1]].concat()
+}
+
+#[test]
+fn votes_in_all_three_forms_make_one_proof() {
+    let Some(committee) = outside("lean/committee.json") else { return };
+    let lines = outside("lean/signatures.jsonl").unwrap();
+    let lines: Vec<_> =
+        parse_signatures(&lines).into_iter().map(|record| record.value.unwrap()).collect();
+    let vectors: Value =
+        serde_json::from_slice(&outside("lean/attestations.json").unwrap()).unwrap();
+    let attested = vectors["attestations"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|case| case["name"] == "committee")
+        .unwrap();
+    let data = decode_hex(attested["ssz"].as_str().unwrap()).unwrap();
+    let as_ssz = |line: &SignatureLine| {
+        [&u64::from(line.member.unwrap()).to_le_bytes()[..], &data, &line.signature].concat()
+    };
+    let as_json = |line: &SignatureLine| json!({"validatorIndex": line.member, "data": attested["data"], "signature": encode_hex(&line.signature)});
+
+    let sandbox = Sandbox::new();
+    sandbox.write("committee.json", committee);
+    let server = Server::start(&sandbox, "--threshold 16");
+    let attest = |headers: &[_], body: Vec<u8>| {
+        server.call("POST /v1/attestations", headers, body, 200).json()
+    };
+    assert_eq!(server.submit(&lines[..8])["accepted"], 8);
+    assert_eq!(attest(&[SSZ], as_ssz(&lines[8]))["accepted"], 1);
+    assert_eq!(attest(&[], lines[9..12].iter().flat_map(as_ssz).collect())["accepted"], 3);
+    assert_eq!(
+        attest(&[("content-type", "application/json")], as_json(&lines[12]).to_string().into())["accepted"],
+        1
+    );
+    let mut other_data = as_json(&lines[13]);
+    other_data["data"]["head"]["slot"] = json!("7");
+    assert_eq!(attest(&[], other_data.to_string().into())["rejected"][0]["line"], 1);
+    let rest = attest(&[], Value::from_iter(lines[12..].iter().map(as_json)).to_string().into());
+    assert_eq!([&rest["accepted"], &rest["duplicate"]], [3, 1]);
+    server.call("POST /v1/attestations", &[SSZ], &as_ssz(&lines[0])[1..], 400);
+
+    let root = attested["hash_tree_root"].as_str().unwrap();
+    sandbox.write("proof.bin", server.proof(123456, root.parse().unwrap()));
+    sandbox.verify(&format!("--threshold 16 --slot 123456 --message {root}"), 0);
+}
+
+#[test]
+fn a_committee_is_read_from_the_validator_registry() {
+    let lean = |members| {
+        Committee::new(
+            hq_circuits::Suite::Lean,
+            signed(members, 0, message(1)).0.members().to_vec(),
+        )
+        .unwrap()
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("state.ssz", state(&lean(3)));
+    let server = Server::spawn(&mut sandbox.command(
+        "hq-aggregator serve --registry state.ssz --data data --listen 127.0.0.1:0 --log error",
+    ));
+    let mut next = state(&lean(4));
+    server.call("PUT /v1/admin/committees/7", &[SSZ], &next, 200);
+    for (slot, members) in [(6, 3), (7, 4)] {
+        assert_eq!(
+            server.get(&format!("/v1/committee?slot={slot}"), 200).json()["committee_id"],
+            json!(lean(members).id())
+        );
+    }
+    next[229 + 104] = 2;
+    assert!(
+        server
+            .call("PUT /v1/admin/committees/8", &[SSZ], &next, 400)
+            .text()
+            .contains("has index 2")
+    );
+    server.call("PUT /v1/admin/committees/8", &[SSZ], &next[..200], 400);
+}

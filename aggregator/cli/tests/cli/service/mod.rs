@@ -1,0 +1,10 @@
+//! `hq-aggregator serve` and `simulate`, on loopback.
+
+mod chain;
+mod committees;
+mod durability;
+mod guards;
+mod harness;
+mod lean;
+mod load;
+mod quorum;

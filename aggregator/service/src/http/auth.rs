@@ -1,0 +1,55 @@
+//! Bearer tokens, checked before a request's body is read.
+
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::Next;
+use axum::response::Response;
+
+use super::{Api, ApiError};
+use crate::Token;
+
+pub async fn admin(
+    State(api): State<Api>,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    match &api.shared.config.admin_token {
+        Some(token) => require(&request, [token])?,
+        // Any web page that the operator opens can reach loopback.
+        None if request.headers().contains_key(header::ORIGIN) => {
+            return Err(ApiError::new(
+                StatusCode::FORBIDDEN,
+                "a browser needs a token for the admin routes",
+            ));
+        }
+        None => {}
+    }
+    Ok(next.run(request).await)
+}
+
+pub async fn submitter(
+    State(api): State<Api>,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    let config = &api.shared.config;
+    if let Some(token) = &config.submit_token {
+        require(&request, [token].into_iter().chain(&config.admin_token))?;
+    }
+    Ok(next.run(request).await)
+}
+
+fn require<'a>(
+    request: &Request,
+    tokens: impl IntoIterator<Item = &'a Token>,
+) -> Result<(), ApiError> {
+    let value = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let offered = value.and_then(|value| value.split_once(' '));
+    match offered.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+        Some((_, offered)) if tokens.into_iter().any(|token| token.matches(offered.trim())) => {
+            Ok(())
+        }
+        Some(_) => Err(ApiError::new(StatusCode::UNAUTHORIZED, "the bearer token is wrong")),
+        None => Err(ApiError::new(StatusCode::UNAUTHORIZED, "this route needs a bearer token")),
+    }
+}

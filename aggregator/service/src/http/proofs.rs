@@ -1,0 +1,155 @@
+//! Serving proofs, waiting for them, and announcing them.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use hq_circuits::{Message, Proof, encode_hex};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::broadcast::error::RecvError;
+
+use super::{Api, ApiError, names};
+use crate::proving::NewProof;
+use crate::store::proofs::{self, Subject};
+use crate::store::votes;
+
+const LONGEST_WAIT_SECONDS: f64 = 300.0;
+/// A whole slot's proof is made on request, so that route waits unless told not to.
+const SLOT_WAIT_SECONDS: f64 = 30.0;
+
+#[derive(Deserialize)]
+pub struct Patience {
+    wait: Option<f64>,
+}
+
+pub async fn of_claim(
+    State(api): State<Api>,
+    Path((slot, message)): Path<(u32, Message)>,
+    Query(Patience { wait }): Query<Patience>,
+    headers: HeaderMap,
+) -> Result<Response, ApiError> {
+    let subject = Subject { slot, message: Some(message) };
+    wait_for(&api, subject, 1, duration(wait.unwrap_or(0.0))?).await?;
+    let none =
+        || ApiError::new(StatusCode::NOT_FOUND, "there is no proof of this slot and message yet");
+    respond(&api, subject, &headers).await?.ok_or_else(none)
+}
+
+pub async fn of_slot(
+    State(api): State<Api>,
+    Path(slot): Path<u32>,
+    Query(Patience { wait }): Query<Patience>,
+    headers: HeaderMap,
+) -> Result<Response, ApiError> {
+    let wait = duration(wait.unwrap_or(SLOT_WAIT_SECONDS))?;
+    let requested = api.read(move |shared, db| {
+        let (sitting, mut tallies) = (shared.sitting(db, slot)?, votes::tallies(db, slot)?);
+        tallies.retain(|tally| sitting.qualifies(tally));
+        let votes = tallies.iter().map(|tally| tally.signers).sum();
+        // With one claim, its own proof is the slot's.
+        let only = if let [only] = tallies[..] { Some(only) } else { None };
+        let subject = Subject { slot, message: only.map(|only| only.message) };
+        if proofs::info(db, subject)?.map_or(0, |info| info.votes_seen) < votes {
+            match only {
+                Some(_) => shared.offer(only),
+                None => shared.offer_slot(slot, votes),
+            }
+        }
+        Ok((votes > 0).then_some((subject, votes)))
+    });
+    let none = || {
+        ApiError::new(StatusCode::NOT_FOUND, "this slot has no claim that reaches the threshold")
+    };
+    let (subject, votes) = requested.await?.ok_or_else(none)?;
+    wait_for(&api, subject, votes, wait).await?;
+    respond(&api, subject, &headers)
+        .await?
+        .ok_or_else(|| ApiError::unavailable("the slot's proof is not ready"))
+}
+
+pub async fn events(State(api): State<Api>) -> Result<impl IntoResponse, ApiError> {
+    let listener = (api.shared.proofs.subscribe(), api.waiter()?);
+    // A listener that falls behind is cut off, so that it knows that it has missed proofs.
+    let events = stream::unfold(listener, |(mut proofs, permit)| async {
+        let proof = proofs.recv().await.ok()?;
+        Some((Event::default().event("proof").json_data(proof), (proofs, permit)))
+    });
+    let stopped = async move { api.shared.stopped().await };
+    Ok(Sse::new(events.take_until(stopped)).keep_alive(KeepAlive::default()))
+}
+
+fn duration(seconds: f64) -> Result<Duration, ApiError> {
+    let wait = (seconds >= 0.0).then(|| Duration::from_secs_f64(seconds.min(LONGEST_WAIT_SECONDS)));
+    wait.ok_or_else(|| ApiError::malformed("`wait` is a number of seconds, from 0"))
+}
+
+/// Returns once `subject` has a proof that saw `votes` votes, or the time is up.
+async fn wait_for(
+    api: &Api,
+    subject: Subject,
+    votes: usize,
+    time: Duration,
+) -> Result<(), ApiError> {
+    let stored = || {
+        api.read(move |_, db| {
+            Ok(proofs::info(db, subject)?.is_some_and(|info| info.votes_seen >= votes))
+        })
+    };
+    // Subscribed first, or a proof could slip in between the look and the wait.
+    let mut proofs = api.shared.proofs.subscribe();
+    if time.is_zero() || stored().await? {
+        return Ok(());
+    }
+    let _permit = api.waiter()?;
+    let arrival = async {
+        loop {
+            match proofs.recv().await {
+                Ok(NewProof { subject: of, info, .. })
+                    if of == subject && info.votes_seen >= votes =>
+                {
+                    return Ok(());
+                }
+                Err(RecvError::Lagged(_)) if stored().await? => return Ok(()),
+                _ => {}
+            }
+        }
+    };
+    tokio::select! {
+        arrived = tokio::time::timeout(time, arrival) => arrived.unwrap_or(Ok(())),
+        () = api.shared.stopped() => Err(ApiError::unavailable("the service is stopping")),
+    }
+}
+
+async fn respond(
+    api: &Api,
+    subject: Subject,
+    headers: &HeaderMap,
+) -> Result<Option<Response>, ApiError> {
+    let stored = api.read(move |shared, db| {
+        let with_file =
+            |info| Ok((info, proofs::file(db, subject)?, shared.sitting(db, subject.slot)?));
+        proofs::info(db, subject)?.map(with_file).transpose()
+    });
+    let Some((info, file, sitting)) = stored.await? else { return Ok(None) };
+    // A better proof may take its place.
+    let caching = [(header::CACHE_CONTROL, "no-cache"), (header::VARY, "accept")];
+    if !names(headers, header::ACCEPT, "application/json") {
+        return Ok(Some((caching, file).into_response()));
+    }
+    let proof = Proof::from_bytes(&file)
+        .map_err(|error| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, error))?;
+    let claims = proof.unverified_claims().iter().map(|claim| {
+        let mut entry = json!(claim.clone().weighed(&sitting.committee));
+        entry["bitlist"] = encode_hex(&claim.bitlist()).into();
+        entry
+    });
+    let mut answer = json!(info);
+    answer["committee_id"] = json!(proof.committee_id());
+    answer["claims"] = claims.collect();
+    Ok(Some((caching, Json(answer)).into_response()))
+}

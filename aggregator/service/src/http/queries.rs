@@ -1,0 +1,83 @@
+//! The routes that only report.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use hq_circuits::{CommitteeId, Member, Suite};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Api, ApiError};
+use crate::now_ms;
+use crate::service::Shared;
+use crate::status::{self, SlotStatus};
+use crate::store::{self, votes};
+
+#[derive(Deserialize)]
+pub struct AtSlot {
+    pub slot: Option<u32>,
+}
+
+pub async fn health() -> Json<Value> {
+    Json(json!({"status": "healthy", "service": "lean-rpc-api"}))
+}
+
+pub async fn metrics(State(api): State<Api>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], api.shared.metrics.render())
+}
+
+pub async fn slot(
+    State(api): State<Api>,
+    Path(slot): Path<u32>,
+) -> Result<Json<SlotStatus>, ApiError> {
+    api.read(move |shared, db| status::of_slot(shared, db, slot)).await.map(Json)
+}
+
+pub async fn committee(
+    State(api): State<Api>,
+    Query(AtSlot { slot }): Query<AtSlot>,
+) -> Result<Response, ApiError> {
+    /// Also a valid `committee.json`.
+    #[derive(Serialize)]
+    struct Answer<'a> {
+        committee_id: CommitteeId,
+        first_slot: u32,
+        suite: Suite,
+        members: &'a [Member],
+    }
+    let sitting = api
+        .read(move |shared, db| {
+            shared.sitting(db, slot.map_or_else(|| present_slot(shared, db), Ok)?)
+        })
+        .await?;
+    api.blocking(move |_| {
+        let (first_slot, committee) = (sitting.first_slot, &sitting.committee);
+        let (suite, members) = (committee.suite(), committee.members());
+        Json(Answer { committee_id: committee.id(), first_slot, suite, members }).into_response()
+    })
+    .await
+}
+
+pub async fn status(State(api): State<Api>) -> Result<Json<Value>, ApiError> {
+    let (slot, recent) = api
+        .read(|shared, db| Ok((present_slot(shared, db)?, votes::slots(db, 0..=u32::MAX, 32)?)))
+        .await?;
+    let Shared { config, metrics, desk, .. } = &*api.shared;
+    Ok(Json(json!({
+        "clock": config.clock,
+        "threshold": config.threshold.map(|threshold| threshold.to_string()),
+        "is_aggregator": desk.is_enabled(),
+        "queue_depth": metrics.queue_depth.get(),
+        "slot": slot,
+        "recent_slots": recent,
+    })))
+}
+
+/// The clock's slot or, without a clock, the highest that has a vote.
+pub fn present_slot(shared: &Shared, db: &rusqlite::Connection) -> store::Result<u32> {
+    Ok(match shared.config.clock {
+        Some(clock) => clock.slot_at(now_ms()).clamp(0, u32::MAX.into()) as u32,
+        None => votes::slots(db, 0..=u32::MAX, 1)?.pop().unwrap_or(0),
+    })
+}

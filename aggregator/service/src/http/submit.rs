@@ -1,0 +1,37 @@
+//! `POST /v1/signatures` and `POST /v1/attestations`.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{HeaderMap, header};
+use tokio::sync::oneshot;
+
+use super::{Api, ApiError, Upload, names};
+use crate::intake::{Format, Receipt, Submission};
+
+pub async fn signatures(State(api): State<Api>, body: Upload) -> Result<Json<Receipt>, ApiError> {
+    submit(&api, Format::SignatureLines, body).await
+}
+
+pub async fn attestations(
+    State(api): State<Api>,
+    headers: HeaderMap,
+    body: Upload,
+) -> Result<Json<Receipt>, ApiError> {
+    let format =
+        if is_ssz(&headers, &body) { Format::AttestationsSsz } else { Format::AttestationsJson };
+    submit(&api, format, body).await
+}
+
+/// By the content type or, as `curl` sends a wrong one by default, by the body: both containers
+/// that we take start with an integer whose upper half is zero, and no text does.
+pub fn is_ssz(headers: &HeaderMap, body: &Upload) -> bool {
+    names(headers, header::CONTENT_TYPE, "octet-stream")
+        || (!names(headers, header::CONTENT_TYPE, "json") && body.bytes.get(4..8) == Some(&[0; 4]))
+}
+
+async fn submit(api: &Api, format: Format, body: Upload) -> Result<Json<Receipt>, ApiError> {
+    let (reply, receipt) = oneshot::channel();
+    (api.intake.try_send(Submission { format, body, reply }))
+        .map_err(|_| api.busy("intake", "too many submissions are waiting"))?;
+    receipt.await.map_err(|_| ApiError::unavailable("the service is stopping"))?.map(Json)
+}

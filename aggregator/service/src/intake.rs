@@ -1,0 +1,244 @@
+//! Takes every waiting submission at once: one batch to verify, one commit to wait for.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc::Receiver;
+use std::time::Instant;
+
+use hq_circuits::{CommitteeId, Record, SignatureLine, parse_signatures};
+use hq_prover::{SkipReason, Vote};
+use rusqlite::Connection;
+use serde::Serialize;
+use tokio::sync::oneshot;
+
+use crate::http::{ApiError, Upload};
+use crate::metrics::count;
+use crate::service::Shared;
+use crate::store::votes::{self, MESSAGES_PER_MEMBER, Stored, Tally};
+use crate::store::{self, committees};
+use crate::{lean, now_ms};
+
+/// The most submissions that wait for the intake thread.
+pub const MAX_WAITING: usize = 1024;
+/// More than fit in a request, unless they are no signatures.
+const MAX_RECORDS: usize = 8192;
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    SignatureLines,
+    AttestationsJson,
+    AttestationsSsz,
+}
+
+pub struct Submission {
+    pub format: Format,
+    pub body: Upload,
+    pub reply: oneshot::Sender<Result<Receipt, ApiError>>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Receipt {
+    accepted: usize,
+    duplicate: usize,
+    rejected: Vec<Rejected>,
+}
+
+#[derive(Serialize)]
+struct Rejected {
+    line: usize,
+    reason: String,
+}
+
+/// A submission of the batch, and a line of it.
+type Place = (usize, usize);
+
+/// A valid vote, with the committee that it was checked against.
+struct Checked {
+    place: Place,
+    vote: Vote,
+    committee: CommitteeId,
+    weight: u64,
+}
+
+struct Batch<'a> {
+    shared: &'a Shared,
+    receipts: Vec<Receipt>,
+}
+
+pub fn run(shared: &Shared, pool: &rayon::ThreadPool, inbox: &Receiver<Submission>) {
+    while let Ok(first) = inbox.recv() {
+        let mut waiting = [first].into_iter().chain(inbox.try_iter());
+        let mut batch = Batch { shared, receipts: Vec::new() };
+        let (mut taken, mut lines, mut records_seen) = (Vec::new(), Vec::new(), 0);
+        while records_seen < MAX_RECORDS
+            && let Some(submission) = waiting.next()
+        {
+            match pool.install(|| parse(submission.format, &submission.body.bytes)) {
+                Ok(records) => {
+                    records_seen += records.len();
+                    batch.admit(records, &mut lines);
+                    taken.push(submission);
+                }
+                Err(error) => drop(submission.reply.send(Err(error))),
+            }
+        }
+        let outcome = pool.install(|| batch.verify(lines)).and_then(|valid| batch.store(&valid));
+        let outcome = outcome.map_err(ApiError::from);
+        for (submission, receipt) in taken.into_iter().zip(batch.receipts) {
+            // A client that has left needs no answer.
+            let _ = submission.reply.send(outcome.clone().map(|()| receipt.closed(shared)));
+        }
+    }
+}
+
+fn parse(format: Format, body: &[u8]) -> Result<Vec<Record<SignatureLine>>, ApiError> {
+    let records = match format {
+        Format::SignatureLines => parse_signatures(body),
+        Format::AttestationsJson => lean::attestations_from_json(body),
+        Format::AttestationsSsz => {
+            lean::attestations_from_ssz(body).map_err(ApiError::malformed)?
+        }
+    };
+    if records.iter().all(|record| record.value.as_ref().is_err_and(|bad| !bad.is_object())) {
+        let first =
+            records.first().and_then(|record| Some((record.line, record.value.as_ref().err()?)));
+        let cause = first.map(|(line, bad)| format!("; line {line}: {bad}")).unwrap_or_default();
+        return Err(ApiError::malformed(format!("the body holds no signature{cause}")));
+    }
+    if records.len() > MAX_RECORDS {
+        return Err(ApiError::too_large(format!("a request holds at most {MAX_RECORDS} records")));
+    }
+    Ok(records)
+}
+
+impl Batch<'_> {
+    /// Opens a receipt, and passes on the lines that are readable and timely.
+    fn admit(
+        &mut self,
+        records: Vec<Record<SignatureLine>>,
+        lines: &mut Vec<(Place, SignatureLine)>,
+    ) {
+        let (submission, config, now) = (self.receipts.len(), &self.shared.config, now_ms());
+        self.receipts.push(Receipt::default());
+        for Record { line, value } in records {
+            let timely = value.map_err(|bad| bad.to_string()).and_then(|signature| {
+                config
+                    .clock
+                    .map_or(Ok(()), |clock| clock.admit(signature.slot, now, config.late_slots))?;
+                Ok(signature)
+            });
+            match timely {
+                Ok(signature) => lines.push(((submission, line), signature)),
+                Err(reason) => self.reject((submission, line), reason),
+            }
+        }
+    }
+
+    fn verify(&mut self, mut lines: Vec<(Place, SignatureLine)>) -> store::Result<Vec<Checked>> {
+        let Shared { store, metrics, .. } = self.shared;
+        let mut valid = Vec::with_capacity(lines.len());
+        lines.sort_by_key(|(_, line)| line.slot);
+        // One committee at a time, the latest first.
+        while let Some((_, last)) = lines.last() {
+            let sitting = store.read(|db| self.shared.sitting(db, last.slot))?;
+            let from = lines.partition_point(|(_, line)| line.slot < sitting.first_slot);
+            let (places, group): (Vec<_>, Vec<_>) = lines.drain(from..).unzip();
+            let (committee, started) = (sitting.committee.id(), Instant::now());
+            let verdicts = hq_prover::check(&sitting.committee, group);
+            let seconds_each = started.elapsed().as_secs_f64() / places.len() as f64;
+            for (place, verdict) in places.into_iter().zip(verdicts) {
+                if !matches!(verdict, Err(SkipReason::UnknownSigner(_))) {
+                    metrics.signature_seconds.observe(seconds_each);
+                    if verdict.is_ok() {
+                        &metrics.signatures_valid
+                    } else {
+                        &metrics.signatures_invalid
+                    }
+                    .inc();
+                }
+                match verdict {
+                    Ok(vote) => {
+                        let weight = sitting.committee.members()[vote.member as usize].weight;
+                        valid.push(Checked { place, vote, committee, weight });
+                    }
+                    Err(reason) => self.reject(place, reason.to_string()),
+                }
+            }
+        }
+        Ok(valid)
+    }
+
+    fn store(&mut self, valid: &[Checked]) -> store::Result<()> {
+        if valid.is_empty() {
+            return Ok(());
+        }
+        let (outcomes, provable) =
+            self.shared.store.write(|db| insert_all(self.shared, db, valid))?;
+        self.shared.offer(provable);
+        for (Checked { place, vote, .. }, outcome) in valid.iter().zip(outcomes) {
+            match outcome {
+                Some(Stored::New) => self.receipts[place.0].accepted += 1,
+                Some(Stored::Equivocation) => {
+                    tracing::warn!(
+                        vote.slot,
+                        vote.member,
+                        "a member signed two messages for one slot"
+                    );
+                    self.shared.metrics.equivocations.inc();
+                    self.receipts[place.0].accepted += 1;
+                }
+                Some(Stored::Duplicate) => self.receipts[place.0].duplicate += 1,
+                Some(Stored::TooManyMessages) => {
+                    let reason = format!(
+                        "the member has signed {MESSAGES_PER_MEMBER} other messages for this slot"
+                    );
+                    self.reject(*place, reason);
+                }
+                None => self
+                    .reject(*place, "the slot's committee has just changed; submit again".into()),
+            }
+        }
+        Ok(())
+    }
+
+    fn reject(&mut self, (submission, line): Place, reason: String) {
+        self.receipts[submission].rejected.push(Rejected { line, reason });
+    }
+}
+
+/// What became of each vote (`None`: its committee is gone), and the claims that now need a proof.
+fn insert_all(
+    shared: &Shared,
+    db: &Connection,
+    valid: &[Checked],
+) -> store::Result<(Vec<Option<Stored>>, Vec<Tally>)> {
+    let (mut outcomes, now) = (Vec::with_capacity(valid.len()), now_ms());
+    let mut support = BTreeMap::<_, (usize, u128)>::new();
+    for of_slot in valid.chunk_by(|a, b| a.vote.slot == b.vote.slot) {
+        let (_, seated) = committees::at(db, of_slot[0].vote.slot)?;
+        for Checked { vote, committee, weight, .. } in of_slot {
+            let outcome =
+                (*committee == seated).then(|| votes::insert(db, vote, now)).transpose()?;
+            if matches!(outcome, Some(Stored::New | Stored::Equivocation)) {
+                let (signers, sum) = support.entry((vote.slot, vote.message)).or_default();
+                (*signers, *sum) = (*signers + 1, *sum + u128::from(*weight));
+            }
+            outcomes.push(outcome);
+        }
+    }
+    let mut provable = Vec::new();
+    for ((slot, message), (signers, weight)) in support {
+        let tally = votes::add_support(db, slot, message, signers, weight)?;
+        provable.extend(shared.sitting(db, slot)?.qualifies(&tally).then_some(tally));
+    }
+    Ok((outcomes, provable))
+}
+
+impl Receipt {
+    fn closed(mut self, shared: &Shared) -> Self {
+        count(&shared.metrics.votes, "accepted", self.accepted);
+        count(&shared.metrics.votes, "duplicate", self.duplicate);
+        count(&shared.metrics.votes, "rejected", self.rejected.len());
+        self.rejected.sort_by_key(|rejected| rejected.line);
+        self
+    }
+}

@@ -1,0 +1,158 @@
+//! Prometheus metrics: the lean chain's, by their exact names and buckets, and our own.
+
+use prometheus::core::Collector;
+use prometheus::{
+    Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder,
+};
+
+const SIGNATURE_SECONDS: &[f64] = &[0.005, 0.01, 0.025, 0.05, 0.1, 1.0];
+const PROOF_SECONDS: &[f64] = &[0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 4.0];
+const PROOF_BYTES: &[f64] = &[65536.0, 131072.0, 196608.0, 262144.0, 393216.0, 524288.0];
+
+pub struct Metrics {
+    registry: Registry,
+    pub signatures_valid: IntCounter,
+    pub signatures_invalid: IntCounter,
+    pub signature_seconds: Histogram,
+    pub proofs: IntCounter,
+    pub signatures_proved: IntCounter,
+    pub proofs_valid: IntCounter,
+    pub proofs_invalid: IntCounter,
+    pub building_seconds: Histogram,
+    pub verification_seconds: Histogram,
+    pub is_aggregator: IntGauge,
+    pub skipped: IntCounterVec,
+    pub votes: IntCounterVec,
+    pub equivocations: IntCounter,
+    pub queue_depth: IntGauge,
+    pub dropped: IntCounterVec,
+    pub deadlines: IntCounterVec,
+    pub latency_seconds: Histogram,
+    pub proof_bytes: Histogram,
+    pub refused: IntCounterVec,
+    pub storage_errors: IntCounter,
+    pub pruned_slots: IntCounter,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let registry = Registry::new();
+        let counter = |name: &str, help: &str| register(&registry, IntCounter::new(name, help));
+        let gauge = |name: &str, help: &str| register(&registry, IntGauge::new(name, help));
+        let histogram = |name: &str, help: &str, buckets: &[f64]| {
+            let options = HistogramOpts::new(name, help).buckets(buckets.to_vec());
+            register(&registry, Histogram::with_opts(options))
+        };
+        // Every series starts at zero, so that a rate sees its first event.
+        let labelled = |name: &str, help: &str, label: &str, values: &str| {
+            let family = register(&registry, IntCounterVec::new(Opts::new(name, help), &[label]));
+            values.split(' ').for_each(|value| family.with_label_values(&[value]).reset());
+            family
+        };
+        #[cfg(target_os = "linux")]
+        registry
+            .register(Box::new(prometheus::process_collector::ProcessCollector::for_self()))
+            .expect("names used once");
+        Self {
+            signatures_valid: counter(
+                "lean_pq_sig_attestation_signatures_valid_total",
+                "Signatures that verified",
+            ),
+            signatures_invalid: counter(
+                "lean_pq_sig_attestation_signatures_invalid_total",
+                "Signatures that did not verify",
+            ),
+            signature_seconds: histogram(
+                "lean_pq_sig_attestation_verification_time_seconds",
+                "A signature's share of its batch's verification",
+                SIGNATURE_SECONDS,
+            ),
+            proofs: counter("lean_pq_sig_aggregated_signatures_total", "Proofs built"),
+            signatures_proved: counter(
+                "lean_pq_sig_attestations_in_aggregated_signatures_total",
+                "Signatures in the proofs built",
+            ),
+            proofs_valid: counter(
+                "lean_pq_sig_aggregated_signatures_valid_total",
+                "Proofs that verified",
+            ),
+            proofs_invalid: counter(
+                "lean_pq_sig_aggregated_signatures_invalid_total",
+                "Proofs that did not verify",
+            ),
+            building_seconds: histogram(
+                "lean_pq_sig_aggregated_signatures_building_time_seconds",
+                "Time to build a proof",
+                PROOF_SECONDS,
+            ),
+            verification_seconds: histogram(
+                "lean_pq_sig_aggregated_signatures_verification_time_seconds",
+                "Time to verify a proof",
+                PROOF_SECONDS,
+            ),
+            is_aggregator: gauge("lean_is_aggregator", "1 while proving is enabled"),
+            skipped: labelled(
+                "lean_aggregator_skipped_total",
+                "Proving jobs given up",
+                "reason",
+                "not_aggregator not_synced missing_state spawn_failed other",
+            ),
+            votes: labelled(
+                "hq_votes_total",
+                "Submitted votes",
+                "outcome",
+                "accepted duplicate rejected",
+            ),
+            equivocations: counter(
+                "hq_equivocations_total",
+                "Members seen to sign a second message for a slot",
+            ),
+            queue_depth: gauge("hq_queue_depth", "Jobs waiting for the prover"),
+            dropped: labelled(
+                "hq_jobs_dropped_total",
+                "Jobs that left the queue unproved",
+                "reason",
+                "stale overflow no_time failed",
+            ),
+            deadlines: labelled(
+                "hq_deadlines_total",
+                "Slots whose first proof came before or after the deadline",
+                "outcome",
+                "met missed",
+            ),
+            latency_seconds: histogram(
+                "hq_proof_latency_seconds",
+                "From the time a job could start until its proof was stored",
+                PROOF_SECONDS,
+            ),
+            proof_bytes: histogram("hq_proof_size_bytes", "Size of the proofs built", PROOF_BYTES),
+            refused: labelled(
+                "hq_requests_refused_total",
+                "Requests refused for lack of room",
+                "reason",
+                "intake connections waiters",
+            ),
+            storage_errors: counter("hq_storage_errors_total", "Database operations that failed"),
+            pruned_slots: counter("hq_pruned_slots_total", "Slots deleted for their age"),
+            registry,
+        }
+    }
+
+    pub fn render(&self) -> String {
+        TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
+    }
+}
+
+/// Adds to one series of a family.
+pub fn count(family: &IntCounterVec, label: &str, events: usize) {
+    family.with_label_values(&[label]).inc_by(events as u64);
+}
+
+fn register<C: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<C>,
+) -> C {
+    let metric = metric.expect("a valid name");
+    registry.register(Box::new(metric.clone())).expect("a name used once");
+    metric
+}

@@ -1,0 +1,208 @@
+//! The prover's thread, and the desk where the other threads leave work for it.
+
+mod job;
+mod queue;
+mod speed;
+
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use hq_circuits::Profile;
+
+pub use self::job::NewProof;
+use self::queue::{Dropped, Job, Queue};
+use crate::metrics::count;
+use crate::service::{Shared, lock};
+use crate::store::proofs::Subject;
+use crate::store::votes::{self, Tally};
+use crate::{Config, now_ms};
+
+/// Longer than a slot: between slots, the next proof needs the same memory again.
+const IDLE_AFTER: Duration = Duration::from_secs(10);
+/// The wall clock can jump, so no wait on it is long.
+const LONGEST_WAIT_MS: i64 = 250;
+
+pub struct Desk {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+struct State {
+    queue: Queue,
+    proving: Option<Subject>,
+    enabled: bool,
+    closed: bool,
+    /// The database may hold work that the queue does not.
+    look_for_work: bool,
+}
+
+/// What the prover is doing about a subject.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    Proving,
+    Queued,
+}
+
+enum Next {
+    Prove(Job, Profile),
+    LookForWork,
+    Wait(Duration),
+    Stop,
+}
+
+impl Desk {
+    pub fn new(config: &Config) -> Self {
+        let queue = Queue::new(config);
+        let state =
+            State { queue, proving: None, enabled: true, closed: false, look_for_work: true };
+        Self { state: Mutex::new(state), changed: Condvar::new() }
+    }
+
+    pub fn activity(&self, subject: Subject) -> Option<Activity> {
+        let state = lock(&self.state);
+        let proving = (state.proving == Some(subject)).then_some(Activity::Proving);
+        proving.or(state.queue.contains(subject).then_some(Activity::Queued))
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        lock(&self.state).enabled
+    }
+
+    /// Lets the prover finish its proof, and start no other.
+    pub fn close(&self) {
+        lock(&self.state).closed = true;
+        self.changed.notify_all();
+    }
+}
+
+impl Shared {
+    /// Queues claims that have reached the threshold and have new votes.
+    pub fn offer(&self, tallies: impl IntoIterator<Item = Tally>) {
+        let now = now_ms();
+        self.at_desk(|state| {
+            for tally in tallies {
+                state.queue.offer(Job {
+                    subject: Subject { slot: tally.slot, message: Some(tally.message) },
+                    signatures: tally.signers,
+                    gain: tally.weight.saturating_sub(tally.weight_proved).max(1),
+                    first: tally.votes_proved == 0,
+                    ready_at: now,
+                });
+            }
+        });
+    }
+
+    /// Queues one proof of all of a slot's claims.
+    pub fn offer_slot(&self, slot: u32, signatures: usize) {
+        let subject = Subject { slot, message: None };
+        let job = Job { subject, signatures, gain: 1, first: false, ready_at: now_ms() };
+        self.at_desk(|state| state.queue.offer(job));
+    }
+
+    /// Turns proving on or off, and says which it was.
+    pub fn set_enabled(&self, enabled: bool) -> bool {
+        self.at_desk(|state| {
+            self.metrics.is_aggregator.set(enabled.into());
+            std::mem::replace(&mut state.enabled, enabled)
+        })
+    }
+
+    fn at_desk<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = lock(&self.desk.state);
+        let value = change(&mut state);
+        self.account(&mut state);
+        self.desk.changed.notify_all();
+        value
+    }
+
+    fn account(&self, state: &mut State) {
+        self.metrics.queue_depth.set(state.queue.len() as i64);
+        for why in state.queue.dropped.drain(..) {
+            // A quorum keeps its worth, so without a clock it is only put off until there is room.
+            state.look_for_work |= self.config.clock.is_none();
+            let reason = match why {
+                Dropped::Stale => "stale",
+                Dropped::Overflow => "overflow",
+                Dropped::NoTime => "no_time",
+            };
+            count(&self.metrics.dropped, reason, 1);
+            count(&self.metrics.skipped, if state.enabled { "other" } else { "not_aggregator" }, 1);
+        }
+    }
+}
+
+pub fn run(shared: &Shared) {
+    let mut last_proof: Option<Instant> = None;
+    loop {
+        let mut state = lock(&shared.desk.state);
+        let next = state.next(now_ms());
+        shared.account(&mut state);
+        match next {
+            Next::Stop => return,
+            Next::Wait(_) if last_proof.take_if(|at| at.elapsed() > IDLE_AFTER).is_some() => {
+                drop(state);
+                (shared.config.on_idle)();
+            }
+            Next::Wait(time) => {
+                drop(
+                    shared
+                        .desk
+                        .changed
+                        .wait_timeout(state, time)
+                        .unwrap_or_else(PoisonError::into_inner),
+                );
+            }
+            Next::LookForWork => {
+                drop(state);
+                queue_unfinished(shared);
+            }
+            Next::Prove(job, profile) => {
+                drop(state);
+                let made = job::prove(shared, &job, profile);
+                shared.at_desk(|state| {
+                    state.proving = None;
+                    if let Some(NewProof { info, .. }) = &made {
+                        state.queue.speeds.record(profile, info.signer_count, info.seconds * 1e3);
+                        state.queue.finish(job, profile, now_ms());
+                    }
+                });
+                if let Some(made) = made {
+                    // Nobody may be listening.
+                    let _ = shared.proofs.send(made);
+                }
+                last_proof = Some(Instant::now());
+            }
+        }
+    }
+}
+
+impl State {
+    fn next(&mut self, now: i64) -> Next {
+        if self.closed {
+            return Next::Stop;
+        }
+        self.queue.drop_stale(now);
+        let mut wait = LONGEST_WAIT_MS;
+        if self.enabled {
+            if let Some((job, profile)) = self.queue.take(now) {
+                self.proving = Some(job.subject);
+                return Next::Prove(job, profile);
+            }
+            if std::mem::take(&mut self.look_for_work) {
+                return Next::LookForWork;
+            }
+            wait = self.queue.next_ready().map_or(wait, |ready| wait.min(ready - now));
+        }
+        Next::Wait(Duration::from_millis(wait.unsigned_abs()))
+    }
+}
+
+fn queue_unfinished(shared: &Shared) {
+    // The store logs and counts a failure, and the next vote on a claim queues it again.
+    let _ = shared.store.read(|db| {
+        votes::each_unfinished(db, |tally| {
+            shared.offer(shared.sitting(db, tally.slot)?.qualifies(&tally).then_some(tally));
+            Ok(())
+        })
+    });
+}

@@ -1,0 +1,150 @@
+//! Which job is next, in which profile, and which are given up. No clock, lock or disk.
+//!
+//! A subject has at most one job, so more votes never mean more jobs. With a slot clock, a job that
+//! has waited a whole slot is dropped: whatever was offered, the backlog is gone a slot later.
+
+use std::collections::BTreeMap;
+
+use hq_circuits::Profile;
+
+use super::speed::Speeds;
+use crate::store::proofs::Subject;
+use crate::{Config, SlotClock};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Job {
+    pub subject: Subject,
+    pub signatures: usize,
+    /// The weight that its proof would add. Zero: the same signers in a smaller proof.
+    pub gain: u128,
+    /// Whether the subject has no proof yet.
+    pub first: bool,
+    /// When it could first have started.
+    pub ready_at: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dropped {
+    /// It waited a whole slot.
+    Stale,
+    /// The queue was full, and every other job more urgent.
+    Overflow,
+    /// It would only improve a proof, at the cost of the next slot's deadline.
+    NoTime,
+}
+
+pub struct Queue {
+    jobs: BTreeMap<Subject, Job>,
+    capacity: usize,
+    clock: Option<SlotClock>,
+    preferred: Profile,
+    pub speeds: Speeds,
+    /// Why each job was dropped since the owner last took this.
+    pub dropped: Vec<Dropped>,
+}
+
+impl Queue {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            jobs: BTreeMap::new(),
+            capacity: config.max_queue,
+            clock: config.clock,
+            preferred: config.profile,
+            speeds: Speeds::default(),
+            dropped: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.jobs.len()
+    }
+
+    pub fn contains(&self, subject: Subject) -> bool {
+        self.jobs.contains_key(&subject)
+    }
+
+    /// Adds `job`, in the place of its subject's earlier one.
+    pub fn offer(&mut self, mut job: Job) {
+        if let Some(clock) = self.clock {
+            job.ready_at = job.ready_at.max(clock.aggregation(job.subject.slot));
+        }
+        self.jobs.insert(job.subject, job);
+        if self.jobs.len() > self.capacity
+            && let Some(least) = self.jobs.values().min_by_key(|job| self.urgency(job))
+        {
+            let least = least.subject;
+            self.jobs.remove(&least);
+            self.dropped.push(Dropped::Overflow);
+        }
+    }
+
+    /// Notes that `done`, made in `profile`, is stored.
+    pub fn finish(&mut self, done: Job, profile: Profile, now: i64) {
+        if let Some(waiting) = self.jobs.get_mut(&done.subject) {
+            // Votes that came meanwhile were offered against the proof before this one.
+            (waiting.first, waiting.gain) = (false, waiting.gain.saturating_sub(done.gain).max(1));
+        } else if profile != self.preferred && done.gain > 0 {
+            self.offer(Job { gain: 0, first: false, ready_at: now, ..done });
+        }
+    }
+
+    pub fn drop_stale(&mut self, now: i64) {
+        let Some(clock) = self.clock else { return };
+        let stale = self.jobs.extract_if(.., |_, job| now - job.ready_at > clock.length());
+        // Nothing is lost with a job that only makes a proof smaller.
+        self.dropped.extend(stale.filter(|(_, job)| job.gain > 0).map(|_| Dropped::Stale));
+    }
+
+    /// When the next job becomes ready.
+    pub fn next_ready(&self) -> Option<i64> {
+        self.jobs.values().map(|job| job.ready_at).min()
+    }
+
+    /// Removes the most urgent job that is ready. `None` only if none is.
+    pub fn take(&mut self, now: i64) -> Option<(Job, Profile)> {
+        loop {
+            let ready =
+                self.jobs.values().filter(|job| self.clock.is_none() || job.ready_at <= now);
+            let job = *ready.max_by_key(|job| self.urgency(job))?;
+            self.jobs.remove(&job.subject);
+            match self.plan(&job, now) {
+                Some(profile) => return Some((job, profile)),
+                None if job.gain > 0 => self.dropped.push(Dropped::NoTime),
+                None => {}
+            }
+        }
+    }
+
+    /// With a clock the newest slot leads, since only it can still be on time. Without one, every
+    /// quorum gets a proof before any gets a better one.
+    fn urgency(&self, job: &Job) -> impl Ord + use<> {
+        (
+            job.gain > 0,
+            self.clock.is_none() && job.first,
+            job.subject.slot,
+            job.subject.message.is_some(),
+            job.gain,
+        )
+    }
+
+    fn plan(&self, job: &Job, now: i64) -> Option<Profile> {
+        let Some(clock) = self.clock else { return Some(self.preferred) };
+        let slot = job.subject.slot;
+        if job.first && job.subject.message.is_some() {
+            let rivals =
+                self.jobs.values().filter(|other| other.first && other.subject.slot == slot);
+            let sizes: Vec<_> = rivals.chain([job]).map(|job| job.signatures).collect();
+            return Some(self.speeds.choose(self.preferred, &sizes, clock.deadline(slot) - now));
+        }
+        let (sizes, gap) = ([job.signatures], clock.next_aggregation(now) - now);
+        if job.gain == 0 {
+            return self.speeds.fit(self.preferred, &sizes, gap).then_some(self.preferred);
+        }
+        let next_slot_waits = self.jobs.values().any(|other| other.ready_at > now);
+        let profile = self.speeds.choose(self.preferred, &sizes, gap);
+        (!next_slot_waits || self.speeds.fit(profile, &sizes, gap)).then_some(profile)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,100 @@
+//! What is known of a slot, for the API and the status page.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use hq_circuits::{CommitteeId, Message, encode_hex};
+use rusqlite::Connection;
+use serde::Serialize;
+
+use crate::committees::Sitting;
+use crate::proving::Activity;
+use crate::service::Shared;
+use crate::store::proofs::{self, ProofInfo, Subject};
+use crate::store::{self, votes};
+
+#[derive(Serialize)]
+pub struct SlotStatus {
+    pub slot: u32,
+    #[serde(skip)]
+    pub sitting: Arc<Sitting>,
+    pub committee_id: CommitteeId,
+    pub deadline_ms: Option<i64>,
+    /// The best supported first.
+    pub messages: Vec<MessageStatus>,
+    pub equivocations: Vec<Equivocation>,
+}
+
+#[derive(Serialize)]
+pub struct MessageStatus {
+    pub message: Message,
+    pub signers: Vec<u32>,
+    pub weight: String,
+    pub state: &'static str,
+    pub proof: Option<ProofInfo>,
+}
+
+#[derive(Serialize)]
+pub struct Equivocation {
+    pub member: u32,
+    pub votes: Vec<Evidence>,
+}
+
+#[derive(Serialize)]
+pub struct Evidence {
+    message: Message,
+    signature: String,
+}
+
+pub fn of_slot(shared: &Shared, db: &Connection, slot: u32) -> store::Result<SlotStatus> {
+    let sitting = shared.sitting(db, slot)?;
+    let cast = votes::of_slot(db, slot)?;
+    let mut signers = HashMap::<_, Vec<_>>::new();
+    cast.iter().for_each(|(member, message)| signers.entry(message).or_default().push(*member));
+
+    let message_status = |tally: votes::Tally| {
+        let subject = Subject { slot, message: Some(tally.message) };
+        let state = match shared.desk.activity(subject) {
+            _ if tally.votes_proved >= tally.signers => "proved",
+            _ if !sitting.qualifies(&tally) => "collecting",
+            Some(Activity::Proving) => "proving",
+            Some(Activity::Queued) => "queued",
+            None => "dropped",
+        };
+        Ok(MessageStatus {
+            message: tally.message,
+            signers: signers.remove(&tally.message).unwrap_or_default(),
+            weight: tally.weight.to_string(),
+            state,
+            proof: proofs::info(db, subject)?,
+        })
+    };
+    let messages =
+        votes::tallies(db, slot)?.into_iter().map(message_status).collect::<store::Result<_>>()?;
+
+    let evidence = |&(member, message): &(u32, Message)| {
+        Ok(Evidence {
+            message,
+            signature: encode_hex(&votes::load(db, slot, member, message)?.signature),
+        })
+    };
+    // Two signatures are the whole case; the member's other messages are listed above.
+    let equivocations = (cast.chunk_by(|a, b| a.0 == b.0).filter_map(|signed| signed.get(..2)))
+        .map(|two| {
+            Ok(Equivocation {
+                member: two[0].0,
+                votes: two.iter().map(evidence).collect::<store::Result<_>>()?,
+            })
+        })
+        .collect::<store::Result<_>>()?;
+
+    let deadline_ms = shared.config.clock.map(|clock| clock.deadline(slot));
+    Ok(SlotStatus {
+        slot,
+        committee_id: sitting.committee.id(),
+        sitting,
+        deadline_ms,
+        messages,
+        equivocations,
+    })
+}

@@ -1,0 +1,49 @@
+-- Version 1. Weights are decimal text, since they exceed 64 bits. Times are Unix milliseconds.
+
+CREATE TABLE committees (
+    first_slot INTEGER PRIMARY KEY,
+    id         BLOB NOT NULL,
+    json       TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE slots (
+    slot         INTEGER PRIMARY KEY,
+    last_vote_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX slots_by_age ON slots (last_vote_at);
+
+CREATE TABLE votes (
+    slot      INTEGER NOT NULL REFERENCES slots ON DELETE CASCADE,
+    member    INTEGER NOT NULL,
+    message   BLOB NOT NULL,
+    signature BLOB NOT NULL,
+    UNIQUE (slot, member, message)
+) STRICT;
+
+-- The sums of `votes`, kept in the same transactions.
+CREATE TABLE claims (
+    slot    INTEGER NOT NULL REFERENCES slots ON DELETE CASCADE,
+    message BLOB NOT NULL,
+    signers INTEGER NOT NULL,
+    weight  TEXT NOT NULL,
+    PRIMARY KEY (slot, message)
+) STRICT, WITHOUT ROWID;
+
+-- The best proof of each claim. An empty message stands for the whole slot.
+CREATE TABLE proofs (
+    slot          INTEGER NOT NULL REFERENCES slots ON DELETE CASCADE,
+    message       BLOB NOT NULL,
+    -- How many votes there were to choose from, which is more than `signers` past a STARK's limit.
+    votes_seen    INTEGER NOT NULL,
+    signers       INTEGER NOT NULL,
+    weight        TEXT NOT NULL,
+    profile       TEXT NOT NULL,
+    security_bits REAL NOT NULL,
+    seconds       REAL NOT NULL,
+    -- When the first proof of this subject was stored; a better one does not change it.
+    first_at      INTEGER NOT NULL,
+    file          BLOB NOT NULL,
+    UNIQUE (slot, message)
+) STRICT;
+
+PRAGMA user_version = 1;

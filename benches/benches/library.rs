@@ -1,0 +1,65 @@
+//! The library's operations, without files or processes.
+
+#![allow(missing_docs, reason = "criterion's macros define public functions")]
+
+use criterion::{
+    BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
+};
+use hq_keys::SampleKey;
+use hq_prover::Aggregator;
+use hq_prover::circuits::{
+    Committee, Kind, Member, Message, Policy, Profile, SignatureLine, Suite, Threshold,
+};
+
+const COUNTS: [usize; 5] = [1, 16, 128, 1024, 4096];
+
+fn signed(suite: Suite, count: usize) -> (Committee, Vec<SignatureLine>) {
+    let message = Message::from([1; 32]);
+    let (members, lines) = (0..count)
+        .map(|at| {
+            let key = SampleKey::new(suite, 0, at, 0);
+            let line = SignatureLine::by_member(at as u32, 0, message, key.sign(0, &message));
+            (Member::new(key.public_key(), Kind::Xmss), line)
+        })
+        .unzip();
+    (Committee::new(suite, members).unwrap(), lines)
+}
+
+fn sign(criterion: &mut Criterion) {
+    for &suite in Suite::ALL {
+        let key = SampleKey::new(suite, 0, 0, 0);
+        // The search for a codeword takes another number of tries for each message.
+        let mut messages = (0..=u8::MAX).cycle().map(|byte| Message::from([byte; 32]));
+        criterion.bench_function(&format!("sign/{suite}"), |bench| {
+            bench.iter(|| key.sign(0, &messages.next().unwrap()));
+        });
+    }
+}
+
+fn by_count(criterion: &mut Criterion) {
+    let policy = Policy::any_message(Threshold::share(1, 1).unwrap());
+    for &suite in Suite::ALL {
+        let mut group = criterion.benchmark_group(suite.name());
+        group.sample_size(10).sampling_mode(SamplingMode::Flat);
+        for count in COUNTS {
+            let (committee, lines) = signed(suite, count);
+            let mut aggregator = Aggregator::new(&committee);
+            assert!(aggregator.add(lines.clone()).iter().all(Result::is_ok));
+            let prove = || aggregator.prove(Profile::Balanced).unwrap().proof;
+            let proof = std::cell::LazyCell::new(prove);
+
+            group.throughput(Throughput::Elements(count as u64));
+            group.bench_function(BenchmarkId::new("verify signatures", count), |bench| {
+                bench.iter(|| hq_prover::check(&committee, lines.clone()));
+            });
+            group.bench_function(BenchmarkId::new("prove", count), |bench| bench.iter(prove));
+            group.bench_function(BenchmarkId::new("verify proof", count), |bench| {
+                let proof = &*proof;
+                bench.iter(|| proof.verify(&committee, &policy).unwrap());
+            });
+        }
+    }
+}
+
+criterion_group!(benches, sign, by_count);
+criterion_main!(benches);

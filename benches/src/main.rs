@@ -1,0 +1,122 @@
+//! Measures the real commands, and prints Markdown: `cargo run --release -p hq-benches`.
+
+mod lab;
+mod service;
+mod targets;
+
+use std::error::Error;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+use crate::lab::{Case, Lab};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Measures hashquorum's release binaries. Each time is the median of whole commands.
+#[derive(Parser)]
+struct Args {
+    /// What to measure
+    #[arg(value_delimiter = ',', default_value = "table")]
+    parts: Vec<Part>,
+    /// The table's signature counts
+    #[arg(long, value_delimiter = ',', default_value = "1,16,128,1024,4096")]
+    counts: Vec<usize>,
+    /// The table's suite
+    #[arg(long, default_value = "poseidon2")]
+    suite: String,
+    /// The table's profile
+    #[arg(long, default_value = "balanced")]
+    profile: String,
+    /// The table's threads, ours and the peer's [default: one a core]
+    #[arg(long)]
+    threads: Option<usize>,
+    /// Runs of each command
+    #[arg(long, default_value = "5")]
+    repeat: NonZeroUsize,
+    /// Where hq-signer, hq-aggregator and hq-verify are [default: build them]
+    #[arg(long, value_name = "DIR")]
+    bin_dir: Option<PathBuf>,
+    /// leanMultisig's binary, to time beside ours; it takes 11 GiB
+    #[arg(long, env = "HQ_PEER_BIN")]
+    peer_bin: Option<PathBuf>,
+    /// The most signatures to ask the peer for
+    #[arg(long, default_value_t = 1024)]
+    peer_limit: usize,
+    /// A program that proves 1,024 signatures' hashing with stock Plonky3, and prints `verify_ms`
+    #[arg(long, env = "HQ_FLOOR_BIN")]
+    floor_bin: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// Time, size, memory, verification and bits by signature count
+    Table,
+    /// Speed against the peer, size and memory, for each profile
+    Targets,
+    /// What committee size, claims, threads and the suite cost
+    Ratios,
+    /// The counts between the powers of two
+    Ladder,
+    /// The service's intake, latency and memory
+    Service,
+    /// All of these
+    All,
+}
+
+fn main() -> ExitCode {
+    let outcome = run(&Args::parse()).inspect_err(|error| eprintln!("error: {error}"));
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(args: &Args) -> Result<()> {
+    let mut lab = Lab::new(args)?;
+    println!("{}", lab.describe()?);
+    let wanted = |part| args.parts.contains(&part) || args.parts.contains(&Part::All);
+    if wanted(Part::Table) {
+        table(&mut lab, args)?;
+    }
+    type Measure = fn(&mut Lab<'_>) -> Result<()>;
+    let parts: [(Part, Measure); 4] = [
+        (Part::Targets, targets::by_profile),
+        (Part::Ratios, targets::ratios),
+        (Part::Ladder, targets::ladder),
+        (Part::Service, service::measure),
+    ];
+    parts
+        .into_iter()
+        .filter(|(part, _)| wanted(*part))
+        .try_for_each(|(_, measure)| measure(&mut lab))
+}
+
+fn table(lab: &mut Lab<'_>, args: &Args) -> Result<()> {
+    println!("\n`{}`, profile `{}`\n", args.suite, args.profile);
+    heading(
+        "Signatures | Prove | Proof | Peak memory | Verify | Proven bits | Peer | Peer's proof | Times as fast",
+    );
+    for &count in &args.counts {
+        let (suite, profile) = (args.suite.clone(), args.profile.clone());
+        let case = Case { suite, profile, threads: args.threads, ..Case::of(count) };
+        let ours = lab.prove(&case)?;
+        let peer = lab.peer(&case)?.map_or(" | | ".into(), |peer| {
+            format!(
+                "{:.3} s | {:.0} KiB | {:.2}",
+                peer.seconds,
+                peer.kib,
+                peer.seconds / ours.seconds
+            )
+        });
+        let verify_ms = ours.verify_seconds * 1e3;
+        println!(
+            "| {count} | {:.3} s | {:.1} KiB | {:.0} MiB | {verify_ms:.1} ms | {:.1} | {peer} |",
+            ours.seconds, ours.kib, ours.peak_mib, ours.bits
+        );
+    }
+    Ok(())
+}
+
+fn heading(titles: &str) {
+    println!("| {titles} |\n|{}", "---|".repeat(titles.split('|').count()));
+}
