@@ -1,6 +1,8 @@
 //! What a proof establishes, whatever proves it.
 
-use hq_scheme::{Message, Suite};
+use std::collections::HashSet;
+
+use hq_scheme::{Message, ParseError, Suite};
 
 /// For each claim, every signer has a valid signature on its slot and message, under the key and
 /// kind at that position of the committee.
@@ -24,6 +26,23 @@ pub struct Claim {
 }
 
 impl Statement {
+    /// Refuses what would let one signature count twice, or leave a claim out of the digest. The
+    /// tables cannot: to them a repeated signer is one more record, and so is a signer plus p.
+    pub fn check(&self) -> Result<(), ParseError> {
+        let mut votes = HashSet::new();
+        for Claim { slot, message, signers } in &self.claims {
+            let fault = match signers.last() {
+                None => "has a claim without a signer",
+                Some(&last) if last >= self.members => "names a signer past its committee",
+                _ if !signers.is_sorted_by(|a, b| a < b) => "has signers that do not ascend",
+                _ if !votes.insert((slot, message)) => "has two claims on one slot and message",
+                _ => continue,
+            };
+            return Err(ParseError::Malformed { what: "the statement", fault });
+        }
+        Ok(())
+    }
+
     /// Each signature that the statement calls for, in the order that provers take them.
     pub fn signers(&self) -> impl Iterator<Item = (&Claim, u32)> {
         self.claims

@@ -6,6 +6,9 @@
 //! whatever is required is also provided by some row. Providers may choose their count, provided
 //! that it is zero whenever they do not require their premises. No fact can support itself: every
 //! rule that keeps the kind of fact moves a counter (steps, level, position, block, depth, length).
+//!
+//! A constraint marked "Guard" keeps a count at 0 or 1, so that this argument applies as it stands.
+//! No forgery is known that only a guard stops.
 
 use hq_scheme::koala::{DIGEST_LEN, MESSAGE_LEN, PAR_LEN, WIDE, concat, wots::CAPACITY};
 use p3_field::PrimeCharacteristicRing;

@@ -93,6 +93,7 @@ pub struct Records(pub Vec<Record<F>>);
 
 impl Records {
     pub fn new(statement: &Statement) -> Result<Self, ParseError> {
+        statement.check()?;
         let root: Digest = bytes::decode(&statement.root, "the committee's root")?;
         let depth = F::from_usize(roster::depth(statement.members as usize));
         let mut records = vec![node(F::ZERO, F::ZERO, &root)];

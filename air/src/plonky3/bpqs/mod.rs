@@ -61,12 +61,12 @@ fn select<E: PrimeCharacteristicRing, const N: usize>(
 pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
     let is = &row.is;
     let active: B::Expr = is.cells().iter().map(|&flag| flag.into()).sum();
-    // Else a row blends rules, and one's premise is cancelled by another's.
+    // Guards. A row that blended rules would have counts of 2 or −1.
     is.cells().iter().for_each(|&flag| builder.assert_bool(flag));
     builder.assert_bool(active.clone());
     // Else a BPQS node passes for a node of an XMSS tree, which stands on side 3.
     builder.assert_zero(row.side * (row.side - F::ONE) * (row.side - F::TWO));
-    // Else a fallback key's position is so large that its tweaks wrap into another domain's.
+    // Else a position passes 255, where no key has one and tweaks go on to wrap into other domains.
     row.position_bits.iter().for_each(|&bit| builder.assert_bool(bit));
     let position = row.position_bits.iter().rfold(B::Expr::ZERO, |sum, &bit| sum.double() + bit);
     let place = Place { side: row.side.into(), block: row.block.into(), position };

@@ -52,7 +52,7 @@ pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>, rounds: &Rounds<NARR
     let carry = B::Expr::ONE - wrap_distance.clone() * step.wrap_distance_inverse;
     // Else the tweak's high limb changes at a step where the low limb does not wrap.
     builder.assert_zero(carry.clone() * wrap_distance);
-    // Else the count of a required fact is negative, and so provides it.
+    // Guard. Any other count would need `steps_before` at 0, and nobody needs a run of no steps.
     builder.assert_bool(step.continues);
     // Else a run claims steps that nobody hashed.
     builder.assert_zero((B::Expr::ONE - step.continues) * step.steps_before);

@@ -2,6 +2,7 @@
 //!
 //! The statement has records for groups 0 to 7 only, and a signer needs level 32, so a path has
 //! exactly eight rows. Tweaks and direction bits come from those records, and need no range check.
+//! A group of −1 to −4 names a record of another kind, but no row starts a path below level 0.
 
 #[cfg(feature = "prover")]
 pub mod trace;
@@ -38,7 +39,7 @@ columns! {
 }
 
 pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
-    // Else a row with a count of −1 runs backwards, and provides what it should require.
+    // Guard. A row with a count of −1 would run backwards, and provide what it should require.
     builder.assert_bool(row.active);
 
     let turns = row.levels.map(|level| lift(&[level.tweak[0], level.tweak[1], level.is_right]));

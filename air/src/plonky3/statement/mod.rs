@@ -30,7 +30,7 @@ columns! {
     }
 
     pub struct Member<T> {
-        /// 0 for XMSS and 1 for BPQS.
+        /// 0 for XMSS and 1 for BPQS. Needs no constraint: the committee's leaf hashes it.
         pub kind: T,
         pub root: [T; DIGEST_LEN],
         pub par: [T; PAR_LEN],
@@ -45,15 +45,16 @@ pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
 }
 
 fn eval_digest<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
-    // Else a negative count provides a prefix or a hash that the row should require.
+    // Else a row with a count of −1 takes up the prefix of a row off the run, and hides it.
     builder.assert_bool(row.active);
+    // Guard. Any other count would be on a prefix whose digest is zero, which no hash gives.
     builder.assert_bool(row.continues);
     for cell in row.before.digest {
         // Else the run starts from the digest of some first records, whose signers go unchecked.
         builder.assert_zero((row.active - row.continues) * cell);
     }
     let is_last = builder.is_first_row();
-    // Else row 0 is padding, and names the digest without hashing anything.
+    // Guard. As padding, row 0 would require the last prefix instead of hashing it.
     builder.assert_zero(is_last.clone() * (row.active - F::ONE));
     for (i, &cell) in row.after.iter().enumerate() {
         let public: B::Expr = builder.public_values()[i].into();
@@ -81,8 +82,6 @@ fn eval_signer<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
     let member = &row.member;
     // Else a padding row with a count of −1 provides the signature that a signer lacks.
     builder.assert_bool(row.signer);
-    // Else a leaf of some third kind is satisfied by a node partway up a key.
-    builder.assert_bool(member.kind);
 
     let (vote, depth, index) = records::signer_parts(&row.record);
     let (root, par, leaf) = (lift(&member.root), lift(&member.par), lift(&member.leaf));

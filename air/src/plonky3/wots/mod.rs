@@ -43,11 +43,11 @@ columns! {
 }
 
 pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>, suite: Suite) {
-    // Else one flag cancels the other, and a row that checks nothing provides a leaf.
+    // Guards. With flags of 1 and −1, a row that hashes nothing turns one kind of leaf into the other.
     builder.assert_bool(row.xmss);
     builder.assert_bool(row.bpqs);
     let active = row.xmss + row.bpqs;
-    // Else the row counts twice, and its digits need only half the sum.
+    // Guard. With both flags the digits would add up to 78, and the hashes count twice.
     builder.assert_bool(active.clone());
 
     eval_encoding(builder, row, &active);
