@@ -23,7 +23,7 @@ use p3_sumcheck::layout::Table as Columns;
 use rayon::prelude::*;
 use tracing::info_span;
 
-use self::opener::Stripes;
+pub use self::opener::Stripes;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

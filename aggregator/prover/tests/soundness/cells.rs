@@ -1,0 +1,180 @@
+//! Whole rows of every table, and what the constraints and buses say of them, without a proof.
+
+use std::collections::{BTreeSet, HashMap};
+
+use hq_air::plonky3::columns::Columns;
+use hq_air::plonky3::rounds::SuiteRounds;
+use hq_air::plonky3::trace::Rows;
+use hq_air::plonky3::trace::inspect::{Event, inspect};
+use hq_air::plonky3::{Table, TableAir, chain, hash, roster, statement};
+use hq_circuits::stark::{Profile, Shape};
+use hq_prover::stark::Trace;
+use hq_scheme::Suite;
+use hq_scheme::koala::{Digest, F, P};
+use p3_field::{Field, PrimeCharacteristicRing, PrimeField32};
+
+use crate::sites::Site;
+
+/// A bus and a message on it.
+pub type Fact = (String, Vec<F>);
+
+#[derive(Clone)]
+pub struct Cells {
+    pub suite: Suite,
+    pub public: Digest,
+    tables: [Vec<Vec<F>>; 7],
+}
+
+/// What one row comes to.
+#[derive(Debug, Default, PartialEq)]
+pub struct Verdict {
+    pub broken: Vec<Site>,
+    /// The messages whose count is not zero.
+    pub sent: Vec<(Site, Fact, F)>,
+}
+
+pub fn signed(value: F) -> i64 {
+    let value = i64::from(value.as_canonical_u32());
+    if value > i64::from(P / 2) { value - i64::from(P) } else { value }
+}
+
+/// The row that the prover pads `table` with.
+pub fn padding(suite: Suite, table: Table) -> Vec<F> {
+    Rows::default().columns(suite, table, 0, 16).into_iter().step_by(16).collect()
+}
+
+impl Cells {
+    pub fn new(suite: Suite, rows: &Rows, public: Digest) -> Self {
+        fn widen<R: Columns<F>>(table: Table, rows: &[R]) -> Vec<Vec<F>> {
+            let rest = F::zero_vec(table.width() - R::WIDTH);
+            rows.iter().map(|row| [row.cells(), &rest].concat()).collect()
+        }
+        let tables = [
+            widen(Table::Chain, &rows.chain),
+            widen(Table::Hash, &rows.hash),
+            widen(Table::Wots, &rows.wots),
+            widen(Table::Path, &rows.path),
+            widen(Table::Bpqs, &rows.bpqs),
+            widen(Table::Roster, &rows.roster),
+            widen(Table::Statement, &rows.statement),
+        ];
+        let (mut cells, rounds) = (Self { suite, public, tables }, SuiteRounds::of(suite));
+        for row in cells.rows_mut(Table::Chain) {
+            chain::trace::complete(Columns::view_mut(row), &rounds.narrow);
+        }
+        for row in cells.rows_mut(Table::Hash) {
+            hash::trace::complete(Columns::view_mut(row), &rounds.wide);
+        }
+        cells
+    }
+
+    pub fn rows(&self, table: Table) -> &[Vec<F>] {
+        &self.tables[table as usize]
+    }
+
+    pub fn rows_mut(&mut self, table: Table) -> &mut Vec<Vec<F>> {
+        &mut self.tables[table as usize]
+    }
+
+    fn visit(&self, table: Table, at: usize, row: &[F], mut each: impl FnMut(Site, Event<'_>)) {
+        let (air, mut sites) = (TableAir { suite: self.suite, table }, Site::of(table).iter());
+        inspect(air, row, at == 0, &self.public, &mut |event| {
+            let site = *sites.next().expect("a name for each constraint and message");
+            assert_eq!(site.is_message(), matches!(event, Event::Message { .. }), "{site:?}");
+            each(site, event);
+        });
+        assert_eq!(sites.next(), None, "a name without a constraint or message");
+    }
+
+    /// What `row` would come to as row `at` of `table`.
+    pub fn verdict(&self, table: Table, at: usize, row: &[F]) -> Verdict {
+        let mut verdict = Verdict::default();
+        self.visit(table, at, row, |site, event| match event {
+            Event::Constraint(value) if !value.is_zero() => verdict.broken.push(site),
+            Event::Message { bus, fields, count } if !count.is_zero() => {
+                verdict.sent.push((site, (bus.to_owned(), fields.to_vec()), count));
+            }
+            _ => {}
+        });
+        verdict
+    }
+
+    pub fn verdicts(&self) -> impl Iterator<Item = Verdict> {
+        Table::ALL.into_iter().flat_map(move |table| {
+            self.rows(table).iter().enumerate().map(move |(at, row)| self.verdict(table, at, row))
+        })
+    }
+
+    /// The messages that require more of a fact than is provided, or provide more than is required.
+    pub fn unbalanced(&self) -> Vec<(Site, Fact)> {
+        unbalanced(self.verdicts().flat_map(|verdict| verdict.sent))
+    }
+
+    /// Every broken constraint and unbalanced message.
+    pub fn objections(&self) -> BTreeSet<Site> {
+        let (broken, sent): (Vec<_>, Vec<_>) =
+            self.verdicts().map(|verdict| (verdict.broken, verdict.sent)).unzip();
+        let messages = unbalanced(sent.into_iter().flatten()).into_iter().map(|(site, _)| site);
+        broken.into_iter().flatten().chain(messages).collect()
+    }
+
+    /// Sets every count that a prover may choose to what suits it best. Earlier rows go first.
+    pub fn balance(&mut self) {
+        for table in Table::ALL {
+            self.rows_mut(table).iter_mut().for_each(|row| uses(table, row).fill(F::ZERO));
+        }
+        let mut demand = HashMap::<Fact, F>::new();
+        for (_, fact, count) in self.verdicts().flat_map(|verdict| verdict.sent) {
+            *demand.entry(fact).or_default() += count;
+        }
+        for table in [Table::Chain, Table::Hash, Table::Roster, Table::Statement] {
+            for at in 0..self.rows(table).len() {
+                let mut counts = Vec::new();
+                self.visit(table, at, &self.rows(table)[at], |site, event| match event {
+                    Event::Message { bus, fields, .. } if site.provides() && bus != "prefix" => {
+                        let fact = (bus.to_owned(), fields.to_vec());
+                        counts.push(demand.remove(&fact).unwrap_or_default());
+                    }
+                    _ => {}
+                });
+                uses(table, &mut self.rows_mut(table)[at]).copy_from_slice(&counts);
+            }
+        }
+    }
+
+    /// The cells, padded to the smallest shape that holds them.
+    pub fn trace(&self) -> Trace {
+        let shape = Shape::smallest(Profile::Fast, |table| self.rows(table).len()).unwrap();
+        let mut trace = Trace::new(self.suite, shape, &Rows::default());
+        for (part, (table, columns)) in shape.instances().iter().zip(&mut trace.instances) {
+            let height = 1 << part.log_height;
+            for (at, row) in self.rows(*table).iter().skip(part.start).take(height).enumerate() {
+                let cells = columns[at..].iter_mut().step_by(height);
+                cells.zip(row).for_each(|(cell, &value)| *cell = value);
+            }
+        }
+        trace
+    }
+}
+
+fn unbalanced(sent: impl Iterator<Item = (Site, Fact, F)>) -> Vec<(Site, Fact)> {
+    let mut ledger = HashMap::<Fact, Vec<(Site, F)>>::new();
+    sent.for_each(|(site, fact, count)| ledger.entry(fact).or_default().push((site, count)));
+    let mut blamed = Vec::new();
+    for (fact, entries) in ledger {
+        let excess = signed(entries.iter().map(|&(_, count)| count).sum()).signum();
+        let at_fault = entries.iter().filter(|&&(_, count)| signed(count).signum() == excess);
+        blamed.extend(at_fault.map(|&(site, _)| (site, fact.clone())));
+    }
+    blamed
+}
+
+fn uses(table: Table, row: &mut [F]) -> &mut [F] {
+    match table {
+        Table::Chain => std::slice::from_mut(&mut chain::Row::view_mut(row).step.uses),
+        Table::Hash => std::slice::from_mut(&mut hash::Row::view_mut(row).call.uses),
+        Table::Roster => &mut roster::Row::view_mut(row).uses,
+        Table::Statement => std::slice::from_mut(&mut statement::Row::view_mut(row).uses),
+        Table::Wots | Table::Path | Table::Bpqs => &mut [],
+    }
+}

@@ -1,0 +1,148 @@
+//! The committee around a forged signature, and the statement and roster rows that seat it.
+
+use hq_air::plonky3::columns::Columns;
+use hq_air::plonky3::records::{self, Records};
+use hq_air::plonky3::statement::{Row, trace::member};
+use hq_air::plonky3::trace::Rows;
+use hq_air::plonky3::{roster, statement};
+use hq_air::{Claim, Statement};
+use hq_scheme::Kind;
+use hq_scheme::koala::roster::Roster;
+use hq_scheme::koala::{Digest, F, Key, bytes};
+use p3_field::PrimeCharacteristicRing;
+
+use super::Forger;
+use crate::forgery::{Flaw, Outsider, Unsigned};
+
+const DEPTH: usize = 2;
+
+/// What the verifier believes in.
+pub struct Trusted {
+    pub members: Vec<(Kind, Key)>,
+    pub digest: Digest,
+}
+
+impl Forger<'_> {
+    pub fn seat(&mut self, kind: Kind, key: Key) -> (Statement, Trusted) {
+        let flaw = &self.forgery.flaw;
+        let seat = match *flaw {
+            Flaw::Outsider(Outsider::PaddingLeaf(side)) => 2 + side,
+            Flaw::Outsider(Outsider::PastTheEnd { .. }) => 3,
+            _ => 2,
+        };
+        let stranger = |_| (Kind::Xmss, Key { root: self.fresh(), par: self.fresh() });
+        let mut members: Vec<_> = (0..1 << DEPTH).map(stranger).collect();
+        let mut wished = members.clone();
+        wished[seat] = (kind, key);
+        let other_kind = if kind == Kind::Xmss { Kind::Bpqs } else { Kind::Xmss };
+        match flaw {
+            Flaw::Outsider(Outsider::OtherSeat) => members[0] = (kind, key),
+            Flaw::Outsider(Outsider::OtherKind { .. }) => members[seat] = (other_kind, key),
+            Flaw::Outsider(Outsider::PastTheEnd { .. }) => members.truncate(seat),
+            Flaw::Outsider(_) => {}
+            _ => members.clone_from(&wished),
+        }
+        let [tree, own] = [&members, &wished]
+            .map(|all| Roster::new(self.hasher, all.iter().map(|(kind, key)| (*kind, key))));
+
+        let mut signers = vec![seat as u32];
+        let mut opened = vec![member(kind, &key, own.node(DEPTH, seat))];
+        if let Flaw::TwoSeats { under_one_key } = *flaw {
+            let (kind, key) = members[seat + 1];
+            signers.push(seat as u32 + 1);
+            let honest = member(kind, &key, tree.node(DEPTH, seat + 1));
+            opened.push(if under_one_key { opened[0] } else { honest });
+            if under_one_key {
+                let again = self.rows.clone();
+                self.rows.append(&[again]);
+            }
+        }
+        let mut root = Vec::new();
+        bytes::encode(&tree.root(), &mut root);
+        let mut statement = Statement {
+            suite: self.suite,
+            committee_id: [0x1d; 32],
+            root: root.try_into().unwrap(),
+            members: 1 << DEPTH,
+            claims: vec![Claim { slot: self.forgery.slot, message: self.message, signers }],
+        };
+        let mut records = Records::new(&statement).unwrap();
+        // The trailer's size is set afterwards, since `Records` refuses a signer past the end.
+        statement.members = members.len() as u32;
+        records.0.last_mut().unwrap().fields[9] = F::from_u32(statement.members);
+        let mut digest = records.digest(self.hasher);
+        self.rows.statement = statement::trace::rows(self.hasher, &records, opened.into_iter());
+        self.rows.roster = roster::trace::rows(&statement, &tree);
+
+        match *flaw {
+            Flaw::Outsider(trick) => {
+                let own_rows = roster::trace::rows(&statement, &own);
+                self.intrude(trick, own_rows, tree.node(DEPTH, seat));
+            }
+            Flaw::Unsigned(Unsigned::OtherMessage) => {
+                statement.claims[0].message = [0x55; 32].into();
+                digest = Records::new(&statement).unwrap().digest(self.hasher);
+            }
+            Flaw::Unsigned(trick) => self.do_without_signature(trick),
+            _ => {}
+        }
+        (statement, Trusted { members, digest })
+    }
+
+    /// `own` opens the forger's tree from the seat's parent up to its root.
+    fn intrude(&mut self, trick: Outsider, own: Vec<roster::Row<F>>, seats_leaf: Digest) {
+        let (rows, parent, top) = (&mut self.rows, own[0], own[DEPTH - 1]);
+        let true_rows = std::mem::replace(&mut rows.roster, own);
+        let record = records::node(F::ZERO, F::ZERO, &top.node);
+        let input = records::absorb_input(F::ZERO, record.cells(), &Digest::default());
+        let after = self.hasher.wide.compress(&input);
+        let stray = Row { active: F::ONE, record, after, ..Row::zeroed() };
+        let signer =
+            &mut rows.statement.iter_mut().find(|row| row.signer == F::ONE).unwrap().member;
+        match trick {
+            Outsider::OtherSeat | Outsider::PastTheEnd { opens_the_zero: false } => {
+                rows.roster = true_rows;
+            }
+            Outsider::SeatsLeaf | Outsider::OtherKind { .. } | Outsider::PastTheEnd { .. } => {
+                (rows.roster, signer.leaf) = (true_rows, seats_leaf);
+                if trick == (Outsider::OtherKind { as_seated: true }) {
+                    signer.kind = F::ONE - signer.kind;
+                }
+            }
+            Outsider::OwnTree => {}
+            Outsider::OwnChildren => rows.roster[DEPTH - 1].node = true_rows[DEPTH - 1].node,
+            Outsider::NegativeRoot => rows.roster.push(roster::Row { active: F::NEG_ONE, ..top }),
+            Outsider::PaddingLeaf(_) => {
+                rows.roster = vec![roster::Row { active: F::ZERO, ..parent }]
+            }
+            Outsider::PaddingRoot => rows.statement.push(Row { record, ..Row::zeroed() }),
+            Outsider::StrayRoot { cancelled } => {
+                rows.statement.push(stray);
+                rows.statement.extend(cancelled.then_some(Row { active: F::NEG_ONE, ..stray }));
+            }
+            Outsider::SwappedRoot => rows.statement.last_mut().unwrap().record = record,
+        }
+    }
+
+    fn do_without_signature(&mut self, trick: Unsigned) {
+        let Rows { mut statement, roster, .. } = std::mem::take(&mut self.rows);
+        let last = statement[0];
+        match trick {
+            Unsigned::NegativeTwin => {
+                let signer = statement.iter().find(|row| row.signer == F::ONE).unwrap();
+                let (record, member) = (signer.record, signer.member);
+                statement.push(Row { signer: F::NEG_ONE, record, member, ..Row::zeroed() });
+            }
+            Unsigned::LastRecord { continues } => {
+                self.rows.statement = vec![Row { continues: F::from_bool(continues), ..last }];
+                return;
+            }
+            Unsigned::NoRecord => {
+                self.rows.statement = vec![Row { after: last.after, ..Row::zeroed() }];
+                return;
+            }
+            Unsigned::Plain | Unsigned::OtherMessage => {}
+        }
+        self.rows = Rows { statement, roster, ..Rows::default() };
+    }
+}

@@ -1,0 +1,108 @@
+//! Turns a [`Forgery`] into cells in which everything but its flaw is consistent.
+
+mod bpqs;
+mod committee;
+mod one_time;
+mod path;
+
+use hq_air::Statement;
+use hq_air::plonky3::columns::Columns;
+use hq_air::plonky3::rounds::{Rounds, SuiteRounds};
+use hq_air::plonky3::trace::Rows;
+use hq_air::plonky3::{Table, chain, hash};
+use hq_scheme::koala::{DIGEST_LEN, F, Hasher, Key, WIDE, wots::CAPACITY};
+use hq_scheme::{Kind, Message, Signed, Suite};
+use p3_field::PrimeCharacteristicRing;
+
+use crate::cells::Cells;
+use crate::forgery::{Flaw, Forgery, Leaf};
+
+pub struct Forged {
+    pub statement: Statement,
+    pub cells: Cells,
+    /// Whether native verification takes the forger's signature for every signer claimed.
+    pub is_true: bool,
+}
+
+struct Forger<'a> {
+    forgery: &'a Forgery,
+    suite: Suite,
+    hasher: &'static Hasher,
+    message: Message,
+    rows: Rows,
+    /// The input of a permutation that is computed wrongly, and its checkpoints.
+    bent: Option<(Vec<F>, Vec<F>)>,
+    drawn: u32,
+}
+
+pub fn forge(suite: Suite, forgery: &Forgery) -> Forged {
+    let (hasher, message) = (Hasher::of(suite), Message::from([0xa7; 32]));
+    let mut forger =
+        Forger { forgery, suite, hasher, message, rows: Rows::default(), bent: None, drawn: 1 };
+    let (kind, key, signature) = if forgery.links.is_empty() {
+        let (key, signature) = forger.xmss();
+        (Kind::Xmss, key, signature.encode())
+    } else {
+        forger.bpqs()
+    };
+    let (statement, committee) = forger.seat(kind, key);
+    let signature = if matches!(forgery.flaw, Flaw::Unsigned(_)) { Vec::new() } else { signature };
+    let is_true = holds(&statement, &committee.members, &signature);
+
+    forger.rows.settle(suite);
+    let mut cells = Cells::new(suite, &forger.rows, committee.digest);
+    forger.write_bent_rounds(&mut cells);
+    cells.balance();
+    Forged { statement, cells, is_true }
+}
+
+fn holds(statement: &Statement, members: &[(Kind, Key)], signature: &[u8]) -> bool {
+    statement.signers().all(|(claim, member)| {
+        members.get(member as usize).is_some_and(|&(kind, key)| {
+            let (slot, message) = (claim.slot, &claim.message);
+            let signed = Signed { kind, key: &key.into(), slot, message, signature };
+            hq_scheme::verify(statement.suite, &signed).is_ok()
+        })
+    })
+}
+
+impl Forger<'_> {
+    /// Elements that have not been seen before.
+    fn fresh<const N: usize>(&mut self) -> [F; N] {
+        std::array::from_fn(|_| {
+            self.drawn += 1;
+            F::from_u32(self.drawn).exp_const_u64::<11>()
+        })
+    }
+
+    /// Permutes `input` with the S-box input `at` off by one.
+    fn bend<const W: usize>(&mut self, rounds: &Rounds<W>, input: [F; W], at: usize) -> [F; W] {
+        let (mut state, mut checkpoints) = (input, Vec::new());
+        rounds.run(&mut state, |cell| {
+            *cell += F::from_bool(checkpoints.len() == at);
+            checkpoints.push(*cell);
+        });
+        self.bent = Some((input.to_vec(), checkpoints));
+        state
+    }
+
+    fn write_bent_rounds(&self, cells: &mut Cells) {
+        if let Flaw::Leaf(Leaf::Element(i)) = self.forgery.flaw {
+            let rows = cells.rows_mut(Table::Hash).iter_mut().map(|row| hash::Row::view_mut(row));
+            rows.for_each(|row| row.to_tail[i] += row.call.tail);
+        }
+        let Some((input, checkpoints)) = &self.bent else { return };
+        let table = if input.len() == WIDE { Table::Hash } else { Table::Chain };
+        let row = cells.rows_mut(table).iter_mut().find(|row| row.starts_with(input)).unwrap();
+        if table == Table::Chain {
+            chain::Row::view_mut(row).checkpoints.copy_from_slice(checkpoints);
+        } else {
+            let (row, mut state) = (hash::Row::view_mut(row), [F::ZERO; WIDE]);
+            row.checkpoints.copy_from_slice(checkpoints);
+            let mut written = checkpoints.iter();
+            SuiteRounds::of(self.suite).wide.run(&mut state, |x| *x = *written.next().unwrap());
+            row.to_tail =
+                std::array::from_fn::<_, DIGEST_LEN, _>(|i| state[CAPACITY + i] - state[i]);
+        }
+    }
+}

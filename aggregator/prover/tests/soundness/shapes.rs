@@ -1,0 +1,122 @@
+//! Every shape that the verifier accepts is secure, and the largest has the room that is promised.
+
+use hq_air::plonky3::path::GROUPS;
+use hq_air::plonky3::{DEGREE, Table, TableAir};
+use hq_circuits::MAX_MEMBERS;
+use hq_circuits::stark::parameters::Parameters;
+use hq_circuits::stark::{MAX_SIGNATURES, Profile, Shape, StarkError, System, codec};
+use hq_scheme::Suite;
+use hq_scheme::koala::encoding::STEPS;
+use hq_scheme::koala::{F, P, roster};
+use p3_air::symbolic::AirLayout;
+use p3_lookup::InteractionSymbolicBuilder;
+use p3_whir::{FoldingFactor, ProtocolParameters, SecurityAssumption, WhirConfig};
+use rayon::prelude::*;
+
+use crate::honest::Signed;
+use crate::sites::Site;
+
+#[test]
+fn every_shape_has_120_proven_bits() {
+    for &suite in Suite::ALL {
+        Shape::all().par_bridge().for_each(|shape| {
+            let report = System::new(suite, shape, ()).unwrap().security().unwrap();
+            let bits = report.security_bits().expect("every term is assessed");
+            assert!(bits >= 120.0, "{suite} {shape}: {bits}");
+        });
+    }
+}
+
+#[test]
+fn bus_counts_cannot_wrap() {
+    for table in Table::ALL {
+        let messages = Site::of(table).iter().filter(|site| site.is_message());
+        assert_eq!(messages.count(), table.messages());
+    }
+    for shape in Shape::all() {
+        let instances = shape.instances().into_iter();
+        let messages: usize = instances.map(|part| part.table.messages() << part.log_height).sum();
+        assert!(messages < P as usize, "{shape}");
+    }
+}
+
+/// The accounting takes its degrees and counts from the symbolic pass, so that must be whole.
+#[test]
+fn the_accounting_sees_every_constraint_and_message() {
+    for (&suite, table) in Suite::ALL.iter().flat_map(|suite| Table::ALL.map(|one| (suite, one))) {
+        let air = TableAir { suite, table };
+        let seen = InteractionSymbolicBuilder::<F>::from_air(&air, AirLayout::from_air::<F>(&air));
+        let constraints = seen.base_constraints();
+        assert_eq!(seen.global_interactions().len(), table.messages());
+        assert_eq!(constraints.len() + table.messages(), Site::of(table).len());
+        assert!(constraints.iter().all(|one| one.degree_multiple() <= DEGREE));
+    }
+}
+
+/// Row 0 of each instance would have to end in the digest.
+#[test]
+fn the_statement_table_is_never_cut() {
+    for shape in Shape::all() {
+        let instances = shape.instances();
+        assert_eq!(instances.iter().filter(|part| part.table == Table::Statement).count(), 1);
+    }
+}
+
+/// The floor outranks every other verdict, so any proof will do.
+#[test]
+fn weak_parameters_are_refused() {
+    let signed = Signed::small(Suite::default());
+    let (suite, stark) = (signed.statement.suite, signed.prove(Profile::Fast));
+    let mut system = System::new(suite, Shape::read(&stark).unwrap(), ()).unwrap();
+    let proof = codec::decode(&system, &stark).unwrap();
+    let refused = |system: &System<()>| {
+        let verdict = system.verify(&signed.statement, &proof);
+        assert!(matches!(verdict, Err(StarkError::TooWeak(bits)) if bits < 120.0), "{verdict:?}");
+    };
+
+    // At a low rate the list of close codewords grows, and the buses' term with it.
+    let largest = Shape::all().max_by_key(Shape::cells).unwrap();
+    let low_rate = Parameters { grinding_bits: 30, rounds: &[(6, 10), (8, 4), (10, 4), (12, 4)] };
+    refused(&System::with_parameters(suite, largest, low_rate, ()).unwrap());
+
+    // 120 bits for each term compose to fewer.
+    let Parameters { grinding_bits, rounds } = Parameters::of(system.shape);
+    let (rates, folds): (Vec<_>, _) = rounds.iter().copied().unzip();
+    let each_term = ProtocolParameters {
+        starting_log_inv_rate: rates[0],
+        round_log_inv_rates: rates[1..].to_vec(),
+        folding_factor: FoldingFactor::PerRound(folds),
+        soundness_type: SecurityAssumption::JohnsonBound,
+        security_level: 120,
+        pow_bits: grinding_bits,
+    };
+    system.commitment.whir = WhirConfig::new(system.shape.variables(), each_term).unwrap();
+    refused(&system);
+}
+
+/// The rows of XMSS signatures at `slots` slots, with signers as far apart as can be.
+fn xmss_rows(signatures: usize, slots: usize, members: usize, table: Table) -> usize {
+    let nodes = (0..roster::depth(members)).map(|depth| signatures.min(1 << depth)).sum();
+    let records = 2 + signatures + slots * (1 + GROUPS);
+    match table {
+        Table::Chain => STEPS * signatures,
+        Table::Hash => (58 + 1) * signatures + records + nodes,
+        Table::Wots => signatures,
+        Table::Path => GROUPS * signatures,
+        Table::Bpqs => 0,
+        Table::Roster => nodes,
+        Table::Statement => records,
+    }
+}
+
+#[test]
+fn the_most_xmss_signatures_fit_whatever_the_committee_and_slots() {
+    let rows = Signed::small(Suite::default()).rows();
+    Table::ALL.into_iter().for_each(|table| assert_eq!(rows.len(table), xmss_rows(3, 2, 3, table)));
+    assert_eq!(MAX_SIGNATURES, 4096);
+    // Every count grows with each argument, so the worst case stands for all.
+    let worst = |table| xmss_rows(MAX_SIGNATURES, MAX_SIGNATURES, MAX_MEMBERS, table);
+    for &profile in Profile::ALL {
+        assert!(Shape::smallest(profile, worst).is_some(), "{profile}");
+    }
+}

@@ -1,0 +1,111 @@
+//! A name for every constraint and bus message, in the order that each table emits them.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use hq_air::plonky3::Table;
+use hq_air::plonky3::rounds::{NARROW_CHECKPOINTS, WIDE_CHECKPOINTS};
+
+/// A table, a name, and which of that name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site(pub Table, pub &'static str, pub usize);
+
+impl Site {
+    /// The first `count` of a name.
+    pub fn each(table: Table, name: &'static str, count: usize) -> Vec<Self> {
+        (0..count).map(|index| Self(table, name, index)).collect()
+    }
+
+    pub fn of(table: Table) -> &'static [Self] {
+        static SITES: LazyLock<[Vec<Site>; 7]> = LazyLock::new(|| Table::ALL.map(number));
+        &SITES[table as usize]
+    }
+
+    pub fn provides(self) -> bool {
+        self.1.starts_with("provide")
+    }
+
+    pub fn is_message(self) -> bool {
+        self.provides() || self.1.starts_with("require")
+    }
+}
+
+fn number(table: Table) -> Vec<Site> {
+    let mut seen = HashMap::new();
+    let each = names(table).iter().flat_map(|&(name, count)| std::iter::repeat_n(name, count));
+    each.map(|name| Site(table, name, *seen.entry(name).and_modify(|n| *n += 1).or_insert(0)))
+        .collect()
+}
+
+const fn names(table: Table) -> &'static [(&'static str, usize)] {
+    match table {
+        Table::Chain => &[
+            ("checkpoint", NARROW_CHECKPOINTS),
+            ("carry", 1),
+            ("continues is a bit", 1),
+            ("first step", 1),
+            ("require run", 1),
+            ("provide run", 1),
+        ],
+        Table::Hash => &[("checkpoint", WIDE_CHECKPOINTS), ("tail", 8), ("provide hash", 1)],
+        Table::Wots => &[
+            ("flag is a bit", 2),
+            ("one flag", 1),
+            ("digit bit", 48 * 3),
+            ("remainder bit", 6 * 7),
+            ("target sum", 1),
+            ("require message hash", 1),
+            ("carry flag", 47),
+            ("carry count", 1),
+            ("require run", 46),
+            ("require sponge", 25),
+            ("require slot", 1),
+            ("provide one-time", 1),
+            ("provide leaf", 1),
+        ],
+        Table::Path => &[
+            ("active is a bit", 1),
+            ("require turns", 1),
+            ("require node", 1),
+            ("require parent", 4),
+            ("provide node", 1),
+        ],
+        Table::Bpqs => &[
+            ("flag is a bit", 7),
+            ("one flag", 1),
+            ("side", 1),
+            ("position bit", 8),
+            ("pair place", 3),
+            ("scheme name", 3),
+            ("require hash", 1),
+            ("require one-time", 1),
+            ("require node", 1),
+            ("provide node", 1),
+        ],
+        Table::Roster => &[
+            ("active is a bit", 1),
+            ("require node", 1),
+            ("require hash", 1),
+            ("padding is unused", 1),
+            ("provide child", 1),
+            ("padding is unused", 1),
+            ("provide child", 1),
+        ],
+        Table::Statement => &[
+            ("active is a bit", 1),
+            ("continues is a bit", 1),
+            ("start", 8),
+            ("row 0 is active", 1),
+            ("public digest", 8),
+            ("require hash", 1),
+            ("require prefix", 1),
+            ("provide prefix", 1),
+            ("padding is unused", 1),
+            ("provide record", 1),
+            ("signer is a bit", 1),
+            ("require seat", 1),
+            ("require leaf hash", 1),
+            ("require signature", 1),
+        ],
+    }
+}
