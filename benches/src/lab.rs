@@ -112,31 +112,7 @@ impl<'a> Lab<'a> {
         if let Some(known) = self.ours.get(case) {
             return Ok(*known);
         }
-        let files = "--committee committee.json --out proof.bin signatures.jsonl";
-        let mut prove = self.command(&format!(
-            "hq-aggregator prove --strict --json --profile {} {files}",
-            case.profile
-        ));
-        let runs = self.repeat(|round| {
-            // Grinding takes the same luck for the same input, so each run gets another slot.
-            self.sample(case, round % 16)?;
-            let proved = run(with_threads(&mut prove, case))?;
-            let report: Value = serde_json::from_str(&proved.stdout)?;
-            let id = report["committee_id"].as_str().ok_or("no committee id")?;
-            let mut verify = self.command(&format!(
-                "hq-verify proof proof.bin --committee-id {id} --threshold 1 --any-message --json"
-            ));
-            let verdict: Value =
-                serde_json::from_str(&run(with_threads(&mut verify, case))?.stdout)?;
-            Ok(Ours {
-                seconds: proved.seconds,
-                seconds_after_committee: proved.seconds - number(&report, "/committee_seconds")?,
-                verify_seconds: number(&verdict, "/seconds")?,
-                kib: number(&report, "/proof_bytes")? / 1024.0,
-                peak_mib: proved.peak_mib,
-                bits: number(&verdict, "/security_bits")?,
-            })
-        })?;
+        let runs = self.repeat(|slot| self.prove_once(case, slot))?;
         let middle = |field: fn(&Ours) -> f64| median(runs.iter().map(field));
         let most = |field: fn(&Ours) -> f64| runs.iter().map(field).fold(0.0, f64::max);
         let ours = Ours {
@@ -149,6 +125,31 @@ impl<'a> Lab<'a> {
         };
         self.ours.insert(case.clone(), ours);
         Ok(ours)
+    }
+
+    /// Grinding has the same luck on the same input, so each run takes another slot.
+    pub fn prove_once(&self, case: &Case, slot: usize) -> Result<Ours> {
+        let files = "--committee committee.json --out proof.bin signatures.jsonl";
+        let mut prove = self.command(&format!(
+            "hq-aggregator prove --strict --json --profile {} {files}",
+            case.profile
+        ));
+        self.sample(case, slot)?;
+        let proved = run(with_threads(&mut prove, case))?;
+        let report: Value = serde_json::from_str(&proved.stdout)?;
+        let id = report["committee_id"].as_str().ok_or("no committee id")?;
+        let mut verify = self.command(&format!(
+            "hq-verify proof proof.bin --committee-id {id} --threshold 1 --any-message --json"
+        ));
+        let verdict: Value = serde_json::from_str(&run(with_threads(&mut verify, case))?.stdout)?;
+        Ok(Ours {
+            seconds: proved.seconds,
+            seconds_after_committee: proved.seconds - number(&report, "/committee_seconds")?,
+            verify_seconds: number(&verdict, "/seconds")?,
+            kib: number(&report, "/proof_bytes")? / 1024.0,
+            peak_mib: proved.peak_mib,
+            bits: number(&verdict, "/security_bits")?,
+        })
     }
 
     /// The peer's own figures: at rate 1/2 beside `fast`, else at rate 1/4.
@@ -189,7 +190,7 @@ impl<'a> Lab<'a> {
     }
 
     pub fn repeat<T>(&self, measure: impl FnMut(usize) -> Result<T>) -> Result<Vec<T>> {
-        (0..self.args.repeat.get()).map(measure).collect()
+        (0..usize::from(self.args.repeat)).map(measure).collect()
     }
 }
 

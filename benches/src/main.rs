@@ -5,7 +5,7 @@ mod service;
 mod targets;
 
 use std::error::Error;
-use std::num::NonZeroUsize;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -33,9 +33,9 @@ struct Args {
     /// The table's threads, ours and the peer's [default: one a core]
     #[arg(long)]
     threads: Option<usize>,
-    /// Runs of each command
-    #[arg(long, default_value = "5")]
-    repeat: NonZeroUsize,
+    /// Runs of each command, each at another of a sample's 16 slots
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=16))]
+    repeat: u8,
     /// Where hq-signer, hq-aggregator and hq-verify are [default: build them]
     #[arg(long, value_name = "DIR")]
     bin_dir: Option<PathBuf>,
@@ -62,6 +62,8 @@ enum Part {
     Ladder,
     /// The service's intake, latency and memory
     Service,
+    /// The largest committee that the service proves in 800 ms
+    Deadline,
     /// All of these
     All,
 }
@@ -79,11 +81,12 @@ fn run(args: &Args) -> Result<()> {
         table(&mut lab, args)?;
     }
     type Measure = fn(&mut Lab<'_>) -> Result<()>;
-    let parts: [(Part, Measure); 4] = [
+    let parts: [(Part, Measure); 5] = [
         (Part::Targets, targets::by_profile),
         (Part::Ratios, targets::ratios),
         (Part::Ladder, targets::ladder),
         (Part::Service, service::measure),
+        (Part::Deadline, service::deadline),
     ];
     parts
         .into_iter()

@@ -8,10 +8,11 @@ use std::{fs, thread};
 use serde_json::Value;
 
 use crate::Result;
-use crate::lab::{Case, Lab, median, number};
+use crate::lab::{Case, Lab, Ours, median, number};
 use crate::targets::Target::AtMost;
 use crate::targets::{row, start};
 
+const DEADLINE_SECONDS: f64 = 0.8;
 const LINES_PER_REQUEST: usize = 1024;
 /// The service hands memory back after 10 idle seconds.
 const IDLE: Duration = Duration::from_secs(13);
@@ -20,53 +21,95 @@ pub fn measure(lab: &mut Lab<'_>) -> Result<()> {
     start("The service");
     for count in [16, 128, 1024, 4096] {
         let case = Case::of(count);
-        let command = lab.prove(&case)?;
-        let service = Service::start(lab, count)?;
-        let runs = lab.repeat(|round| {
-            lab.sample(&case, round)?;
-            service.play(round, &fs::read_to_string(lab.folder.path().join("signatures.jsonl"))?)
-        })?;
-        let (intake, latency) =
-            (median(runs.iter().map(|run| run.0)), median(runs.iter().map(|run| run.1)));
-        let name = format!("{count}: last signature to served proof, {latency:.3} s, over `prove`");
-        row(&name, latency / command.seconds, AtMost(1.15));
+        let service = Service::start(lab, &case)?;
+        // In turns and on the same input, so that a slow spell of the machine weighs on both.
+        let runs =
+            lab.repeat(|round| Ok((lab.prove_once(&case, round)?, service.play(lab, round)?)))?;
+        let middle = |figure: fn(&(Ours, Played)) -> f64| median(runs.iter().map(figure));
+        let name = format!(
+            "{count}: last signature to served proof, {:.3} s, over `prove`",
+            middle(|run| run.1.latency)
+        );
+        row(&name, middle(|(command, played)| played.latency / command.seconds), AtMost(1.15));
         if count == 4096 {
-            row(
-                &format!("{count}: intake, {intake:.3} s, over `prove`"),
-                intake / command.seconds,
-                AtMost(0.1),
-            );
+            let name =
+                format!("{count}: intake, {:.3} s, over `prove`", middle(|run| run.1.intake));
+            row(&name, middle(|(command, played)| played.intake / command.seconds), AtMost(0.1));
             thread::sleep(IDLE);
             let mib = service.resident_mib()?;
             let name = format!("{count}: memory once idle, {mib:.0} MiB, over `prove`'s peak");
-            row(&name, mib / command.peak_mib, AtMost(0.1));
+            row(&name, mib / middle(|run| run.0.peak_mib), AtMost(0.1));
         }
     }
     Ok(())
+}
+
+/// The largest committee whose every run is served in time, in steps of a half or a third.
+pub fn deadline(lab: &mut Lab<'_>) -> Result<()> {
+    println!("\nThe largest committee served within {DEADLINE_SECONDS} s, in every run\n");
+    crate::heading("Suite | Profile | Members | Slowest run");
+    for (suite, profile) in
+        [("lean", "fast"), ("lean", "balanced"), ("poseidon2", "fast"), ("poseidon2", "balanced")]
+    {
+        let mut largest = "none | ".to_owned();
+        for count in
+            (4..=12).flat_map(|power| [1 << power, 3 << (power - 1)]).filter(|&count| count <= 4096)
+        {
+            let case = Case { suite: suite.into(), profile: profile.into(), ..Case::of(count) };
+            let service = Service::start(lab, &case)?;
+            let runs =
+                lab.repeat(|slot| lab.sample(&case, slot).and_then(|_| service.play(lab, slot)))?;
+            let slowest = runs.iter().map(|run| run.latency).fold(0.0, f64::max);
+            if slowest > DEADLINE_SECONDS {
+                break;
+            }
+            largest = format!("{count} | {slowest:.3} s");
+        }
+        println!("| `{suite}` | `{profile}` | {largest} |");
+    }
+    Ok(())
+}
+
+/// In seconds.
+struct Played {
+    /// Until every signature was acknowledged.
+    intake: f64,
+    /// From sending the last signature until the proof was fetched.
+    latency: f64,
 }
 
 struct Service {
     process: Child,
     url: String,
     agent: ureq::Agent,
+    _data: tempfile::TempDir,
 }
 
 impl Service {
-    fn start(lab: &Lab<'_>, count: usize) -> Result<Self> {
-        lab.sample(&Case::of(count), 0)?;
+    fn start(lab: &Lab<'_>, case: &Case) -> Result<Self> {
+        lab.sample(case, 0)?;
+        let Case { signers, profile, .. } = case;
+        let data = tempfile::tempdir()?;
         let line = format!(
-            "hq-aggregator serve --committee committee.json --data data-{count} --threshold {count} --listen 127.0.0.1:0 --log error"
+            "hq-aggregator serve --committee committee.json --threshold {signers} \
+             --profile {profile} --listen 127.0.0.1:0 --log error --data"
         );
-        let mut process = lab.command(&line).stdout(Stdio::piped()).spawn()?;
+        let mut process = lab.command(&line).arg(data.path()).stdout(Stdio::piped()).spawn()?;
         let url = BufReader::new(process.stdout.take().ok_or("no output")?)
             .lines()
             .next()
             .ok_or("the service did not start")??;
-        Ok(Self { process, url, agent: ureq::Agent::config_builder().proxy(None).build().into() })
+        Ok(Self {
+            process,
+            url,
+            _data: data,
+            agent: ureq::Agent::config_builder().proxy(None).build().into(),
+        })
     }
 
-    /// Seconds to take in all the signatures, and from sending the last until the proof is fetched.
-    fn play(&self, slot: usize, signatures: &str) -> Result<(f64, f64)> {
+    /// Submits the latest sample, which is of `slot`, and fetches its proof.
+    fn play(&self, lab: &Lab<'_>, slot: usize) -> Result<Played> {
+        let signatures = fs::read_to_string(lab.folder.path().join("signatures.jsonl"))?;
         let lines: Vec<_> = signatures.lines().collect();
         let (last, others) = lines.split_last().ok_or("no signature")?;
         let requests: Vec<_> =
@@ -87,7 +130,7 @@ impl Service {
             return Err(format!("the service took {accepted} of {} signatures", lines.len()).into());
         }
         self.agent.get(proof).call()?.body_mut().read_to_vec()?;
-        Ok((intake.as_secs_f64(), sent_last.elapsed().as_secs_f64()))
+        Ok(Played { intake: intake.as_secs_f64(), latency: sent_last.elapsed().as_secs_f64() })
     }
 
     fn submit(&self, body: &str) -> Result<f64> {
