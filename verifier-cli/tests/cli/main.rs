@@ -1,5 +1,6 @@
 //! `hq-verify` on stored files. Fresh proofs are checked by the aggregator's tests.
 
+mod samples;
 mod signature;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,30 @@
+//! The stored sample of each format version still opens.
+
+use serde_json::{Value, json};
+
+use crate::verify;
+
+const COMMITTEE_ID: &str = "0xbafa1b5d4ea1afa6d185e6108542a4df35cfc9143e27394374234caf6ea17072";
+
+#[test]
+fn a_version_1_proof_verifies_from_the_file_and_from_the_id() {
+    for trust in
+        ["--committee fixtures/v1/committee.json", &format!("--committee-id {COMMITTEE_ID}")]
+    {
+        let line =
+            format!("proof fixtures/v1/proof.bin {trust} --threshold 2/3 --any-message --json");
+        let verdict: Value = serde_json::from_slice(&verify(line.split(' '), 0).stdout).unwrap();
+        assert_eq!(verdict["claims"][0]["signers"], json!([0, 1, 2]));
+    }
+}
+
+#[test]
+fn inspect_says_that_it_verified_nothing() {
+    let text = String::from_utf8(verify(["inspect", "fixtures/v1/proof.bin"], 0).stdout).unwrap();
+    assert!(text.starts_with("NOT VERIFIED") && text.ends_with("signers  0-2\n"), "{text}");
+    let json = verify(["inspect", "fixtures/v1/proof.bin", "--json"], 0).stdout;
+    let contents: Value = serde_json::from_slice(&json).unwrap();
+    assert_eq!((&contents["verified"], &contents["format_version"]), (&json!(false), &json!(1)));
+    verify(["inspect", "fixtures/v1/committee.json"], 1);
+    verify(["inspect", "fixtures/v1/absent.bin"], 2);
+}
