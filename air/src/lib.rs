@@ -4,7 +4,11 @@
 
 #![allow(missing_docs, reason = "internal to the workspace")]
 
+pub mod columns;
+#[cfg(feature = "plonky3")]
 pub mod plonky3;
 mod statement;
+#[cfg(feature = "winterfell")]
+pub mod winterfell;
 
 pub use statement::{Claim, Statement};

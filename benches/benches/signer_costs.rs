@@ -23,7 +23,7 @@ fn main() {
         "| Suite | Sign | Scalar verify | Ratio | `verify` | 65,536 slots | Permutations | Ratio |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    for &suite in Suite::ALL {
+    for suite in [Suite::Poseidon2, Suite::Lean] {
         let signing = fastest(|| signing(suite)).map(|seconds| seconds * 1e6);
         let ([sign, scalar, lanes], [keygen, floor]) = (signing, fastest(|| generation(suite)));
         print!(

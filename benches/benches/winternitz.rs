@@ -33,12 +33,12 @@ fn main() {
     for bits in [2, 4] {
         time("SHA-256", bits, Sha256);
         time("SHA-384", bits, Sha384);
-        time("Poseidon2", bits, Poseidon::new(Suite::Poseidon2));
+        time("Poseidon2", bits, Poseidon::new(Suite::Poseidon2).unwrap());
     }
 }
 
 fn count(name: &str, bits: usize, encoding: impl Encoding, (chains, hashes): (usize, u32)) {
-    let hash = Counting { inner: Poseidon::new(Suite::Poseidon2), steps: Cell::new(0) };
+    let hash = Counting { inner: Poseidon::new(Suite::Poseidon2).unwrap(), steps: Cell::new(0) };
     let scheme = Winternitz::new(hash, encoding).unwrap();
     for _ in 0..SIGNATURES {
         OneTimeKey::generate(&scheme).unwrap().sign(&Message::from([1; 32]));

@@ -182,6 +182,24 @@ impl<'a> Lab<'a> {
         Ok(Some(peer))
     }
 
+    /// Winterfell's Lamport threshold example, in which two thirds of `members` sign.
+    pub fn lamport(&self, members: usize, options: &str) -> Result<Option<Peer>> {
+        let Some(program) = &self.args.winterfell_bin else { return Ok(None) };
+        let mut command = Command::new(program);
+        command.args(format!("{options} lamport-t -n {members}").split(' '));
+        let runs = self.repeat(|_| {
+            let output = run(command.env("WINTER_LOG", "off"))?.stdout;
+            let figure = |label: &str| -> Result<f64> {
+                let (_, rest) =
+                    output.split_once(label).ok_or(format!("no {label:?} in {output}"))?;
+                Ok(rest.split(' ').next().unwrap_or_default().parse()?)
+            };
+            figure("Proof verified in ")?;
+            Ok(Peer { seconds: figure("Proof generated in ")? / 1e3, kib: figure("Proof size: ")? })
+        })?;
+        Ok(Some(Peer { seconds: median(runs.iter().map(|run| run.seconds)), ..runs[0] }))
+    }
+
     pub fn floor_verify_seconds(&self) -> Result<Option<f64>> {
         let Some(program) = &self.args.floor_bin else { return Ok(None) };
         let output = run(&mut Command::new(program))?.stdout;

@@ -2,6 +2,7 @@
 
 mod lab;
 mod service;
+mod systems;
 mod targets;
 
 use std::error::Error;
@@ -48,6 +49,9 @@ struct Args {
     /// A program that proves 1,024 signatures' hashing with stock Plonky3, and prints `verify_ms`
     #[arg(long, env = "HQ_FLOOR_BIN")]
     floor_bin: Option<PathBuf>,
+    /// The `winterfell` binary of Winterfell's examples, built with the feature `concurrent`
+    #[arg(long, env = "HQ_WINTERFELL_BIN")]
+    winterfell_bin: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -60,6 +64,8 @@ enum Part {
     Ratios,
     /// The counts between the powers of two
     Ladder,
+    /// Both proof systems by signature count, and `goldilocks` against Winterfell's own example
+    Systems,
     /// The service's intake, latency and memory
     Service,
     /// The largest committee that the service proves in 800 ms
@@ -81,10 +87,11 @@ fn run(args: &Args) -> Result<()> {
         table(&mut lab, args)?;
     }
     type Measure = fn(&mut Lab<'_>) -> Result<()>;
-    let parts: [(Part, Measure); 5] = [
+    let parts: [(Part, Measure); 6] = [
         (Part::Targets, targets::by_profile),
         (Part::Ratios, targets::ratios),
         (Part::Ladder, targets::ladder),
+        (Part::Systems, systems::compare),
         (Part::Service, service::measure),
         (Part::Deadline, service::deadline),
     ];

@@ -3,7 +3,7 @@
 use hq_committee::CommitteeSummary;
 use hq_scheme::Suite;
 
-use crate::stark::{CIRCUIT_VERSION, MAX_SIGNATURES};
+use crate::system::{CIRCUIT_VERSION, MAX_SIGNATURES};
 use crate::{Claim, FORMAT_VERSION, MAX_CLAIMS, MAX_PROOF_BYTES, MalformedProof};
 
 /// Like PNG's, it does not survive a transfer as text.

@@ -15,12 +15,19 @@
 
 mod claim;
 mod encoding;
+mod profile;
 mod proof;
 mod threshold;
 mod verify;
 
+#[cfg(feature = "plonky3")]
 #[doc(hidden)]
 pub mod stark;
+#[doc(hidden)]
+pub mod system;
+#[cfg(feature = "winterfell")]
+#[doc(hidden)]
+pub mod winterfell;
 
 pub use claim::{Claim, WeighedClaim};
 pub use hq_committee::{
@@ -31,7 +38,8 @@ pub use hq_scheme::{
     Checkpoint, InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, Unprovable,
     decode_hex, encode_hex, verify as verify_signature, verify_with_checkpoint,
 };
+pub use profile::Profile;
 pub use proof::{FORMAT_VERSION, MAX_CLAIMS, MAX_PROOF_BYTES, MalformedProof, Proof};
-pub use stark::{MAX_SIGNATURES, Profile};
+pub use system::MAX_SIGNATURES;
 pub use threshold::{Quorum, Threshold, ThresholdError};
 pub use verify::{Accepted, Policy, Rejection, Trusted, VerifyError};

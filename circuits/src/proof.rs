@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use hq_committee::{CommitteeId, CommitteeSummary};
 
-use crate::stark::{CIRCUIT_VERSION, MAX_SIGNATURES};
+use crate::system::{CIRCUIT_VERSION, MAX_SIGNATURES};
 use crate::{Claim, encoding};
 
 /// The version of the file's layout that this release writes.

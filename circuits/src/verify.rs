@@ -4,7 +4,8 @@
 use hq_committee::{Committee, CommitteeId};
 use hq_scheme::Message;
 
-use crate::{Claim, MalformedProof, Proof, Quorum, Threshold, ThresholdError, WeighedClaim, stark};
+use crate::system::{self, StarkError};
+use crate::{Claim, MalformedProof, Proof, Quorum, Threshold, ThresholdError, WeighedClaim};
 
 /// What the verifier knows of the committee. `&Committee` and `CommitteeId` convert to it.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +50,9 @@ pub enum VerifyError {
         "the members' weights differ, so weighing them takes the committee and not only its id"
     )]
     WeightsUnknown,
+    /// The cargo feature of the suite's proof system is off.
+    #[error("{0}")]
+    Unsupported(String),
 }
 
 /// The check that a proof failed.
@@ -93,8 +97,11 @@ impl Proof {
         if matches!(needs, Quorum::Weight(_)) && !weighable {
             return Err(VerifyError::WeightsUnknown);
         }
-        let security_bits = stark::verify(&self.statement(), self.stark())
-            .map_err(|error| Rejection::Invalid(error.to_string()))?;
+        let security_bits =
+            system::verify(&self.statement(), self.stark()).map_err(|error| match error {
+                StarkError::LeftOut(_) => VerifyError::Unsupported(error.to_string()),
+                _ => Rejection::Invalid(error.to_string()).into(),
+            })?;
         let asked = self.unverified_claims().iter().filter(|claim| policy.asks_about(claim));
         let weighed = asked.cloned().map(|claim| match trusted {
             Trusted::Committee(committee) => claim.weighed(committee),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use hq_circuits::stark::{CIRCUIT_VERSION, Shape};
+use hq_circuits::system::{self, CIRCUIT_VERSION};
 use hq_circuits::{CommitteeId, FORMAT_VERSION, Proof, Suite, WeighedClaim};
 use hq_console::{Failure, OrFail};
 
@@ -35,8 +35,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let proof = Proof::read(hq_console::open(&args.proof)?)
         .or_cannot_run(args.proof.display())?
         .map_err(Failure::refused)?;
-    let shape = Shape::read(proof.stark()).map_err(Failure::refused)?;
     let committee = proof.committee();
+    let (profile, shape) =
+        system::shape(committee.suite(), proof.stark()).map_err(Failure::refused)?;
     let claims = proof.unverified_claims().iter().cloned();
     let contents = Contents {
         verified: false,
@@ -46,8 +47,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         committee_id: committee.id(),
         members: committee.members(),
         total_weight: committee.total_weight().to_string(),
-        profile: shape.profile().to_string(),
-        shape: shape.to_string(),
+        profile: profile.to_string(),
+        shape,
         proof_bytes: proof.size(),
         claims: claims.map(|claim| claim.weighed_by_summary(committee)).collect(),
     };

@@ -11,7 +11,7 @@ use hq_console::{CheckpointArgs, Failure, MessageArgs, OrFail};
 #[derive(clap::Args)]
 #[command(mut_group("subject", |group| group.required(true)))]
 pub struct Args {
-    /// The key's suite: poseidon2 or lean
+    /// The key's suite: poseidon2, lean or goldilocks
     #[arg(long)]
     suite: Suite,
     /// What the key is the root of: xmss or bpqs

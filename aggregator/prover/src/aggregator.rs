@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use hq_circuits::system::System;
 use hq_circuits::{
     Claim, Committee, MAX_CLAIMS, MAX_SIGNATURES, Message, Policy, Profile, Proof, Quorum,
     SignatureLine, Threshold, WeighedClaim,
 };
 
 use crate::stark::{self, StarkProveError};
-use crate::{SkipReason, Vote, check};
+use crate::{SkipReason, Vote, check, winterfell};
 
 /// Each signer's signature, by position.
 type Signatures = BTreeMap<u32, Vec<u8>>;
@@ -65,6 +66,11 @@ pub enum ProveError {
     TooManySignatures(usize),
     #[error("{0}")]
     TooMuchBpqs(String),
+    #[error(
+        "these signatures take {needed} hashes, and one {profile} proof of this suite has room for \
+         {room}: prove fewer at a time"
+    )]
+    TooManyHashes { needed: usize, room: usize, profile: Profile },
     #[error("{0}")]
     Stark(String),
     #[error("the new proof does not verify, which is a fault in hashquorum or this machine: {0}")]
@@ -127,11 +133,20 @@ impl<'c> Aggregator<'c> {
         let draft = Proof::new(*self.committee.summary(), self.claims()).map_err(self_check)?;
         let signatures: Vec<_> =
             self.claims.values().flat_map(Signatures::values).map(Vec::as_slice).collect();
-        let stark = stark::prove(&draft.statement(), self.committee, &signatures, profile)
-            .map_err(|error| match error {
-                StarkProveError::TooLarge { .. } => ProveError::TooMuchBpqs(error.to_string()),
-                _ => ProveError::Stark(error.to_string()),
-            })?;
+        let (statement, committee) = (&draft.statement(), self.committee);
+        let stark = match System::of(committee.suite()) {
+            System::Winterfell => winterfell::prove(statement, committee, &signatures, profile)?,
+            System::Plonky3 => {
+                stark::prove(statement, committee, &signatures, profile).map_err(|error| {
+                    match error {
+                        StarkProveError::TooLarge { .. } => {
+                            ProveError::TooMuchBpqs(error.to_string())
+                        }
+                        _ => ProveError::Stark(error.to_string()),
+                    }
+                })?
+            }
+        };
 
         progress(Stage::Verifying);
         // From the file's bytes, as a verifier will see it.

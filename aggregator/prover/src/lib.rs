@@ -23,6 +23,8 @@ mod vote;
 
 #[doc(hidden)]
 pub mod stark;
+#[doc(hidden)]
+pub mod winterfell;
 
 pub use aggregator::{Added, Aggregator, ProveError, Proved, Stage};
 pub use hq_circuits as circuits;

@@ -6,7 +6,6 @@
 pub mod bpqs;
 pub mod bus;
 pub mod chain;
-pub mod columns;
 pub mod hash;
 pub mod path;
 pub mod records;
@@ -26,6 +25,7 @@ use p3_lookup::InteractionBuilder;
 
 use self::columns::Columns;
 use self::rounds::SuiteRounds;
+pub use crate::columns;
 
 /// The highest degree of any constraint or bus field.
 pub const DEGREE: usize = 3;

@@ -4,11 +4,8 @@ use std::fmt;
 
 use hq_air::plonky3::Table;
 
-use super::{Profile, StarkError};
+use super::{MAX_SIGNATURES, Profile, StarkError};
 
-/// The most signatures in one STARK. Any this many XMSS signatures fit, whatever the committee and
-/// the claims. A BPQS signature takes the room of one more for each certificate.
-pub const MAX_SIGNATURES: usize = 4096;
 /// A table fills at least the widest vector.
 const MIN_HEIGHT: usize = 16;
 

@@ -14,7 +14,7 @@ pub struct Keygen {
     /// The new key folder
     #[arg(long, value_name = "KEY")]
     out: PathBuf,
-    /// poseidon2 or lean
+    /// poseidon2, lean or goldilocks
     #[arg(long, default_value_t)]
     suite: Suite,
     /// xmss or bpqs

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use hq_scheme::koala::roster::Roster;
-use hq_scheme::koala::{Hasher, bytes};
-use hq_scheme::{Kind, PublicKey, Suite};
+use hq_scheme::{CommitteeTree, Kind, PublicKey, Suite};
 
 use crate::{CommitteeError, CommitteeId, CommitteeSummary, SignatureLine, UnknownSigner};
 
@@ -50,7 +49,7 @@ impl Member {
 pub struct Committee {
     members: Vec<Member>,
     positions: HashMap<PublicKey, u32>,
-    roster: Roster,
+    tree: CommitteeTree,
     summary: CommitteeSummary,
 }
 
@@ -73,13 +72,11 @@ impl Committee {
                 return Err(CommitteeError::RepeatedKey { first: first as usize, second: at });
             }
         }
-        let leaves = members.iter().map(|member| (member.kind, member.public_key.koala()));
-        let roster = Roster::new(Hasher::of(suite), leaves);
-        let mut root = Vec::new();
-        bytes::encode(&roster.root(), &mut root);
-        let root = root.try_into().expect("a digest has 32 bytes");
-        let summary = CommitteeSummary::new(suite, root, &members);
-        Ok(Self { members, positions, roster, summary })
+        let leaves = members.iter().map(|member| (member.kind, &member.public_key));
+        let tree = CommitteeTree::new(suite, leaves)
+            .map_err(|(member, cause)| CommitteeError::Key { member, cause })?;
+        let summary = CommitteeSummary::new(suite, tree.node(0, 0), &members);
+        Ok(Self { members, positions, tree, summary })
     }
 
     /// The suite of every key.
@@ -139,7 +136,17 @@ impl Committee {
     }
 
     #[doc(hidden)]
-    pub const fn roster(&self) -> &Roster {
-        &self.roster
+    pub const fn tree(&self) -> &CommitteeTree {
+        &self.tree
+    }
+
+    /// # Panics
+    /// If the suite is not one of KoalaBear.
+    #[doc(hidden)]
+    pub fn roster(&self) -> &Roster {
+        match &self.tree {
+            CommitteeTree::Koala(roster) => roster,
+            CommitteeTree::Goldilocks(_) => unreachable!("the suite picks the proof system"),
+        }
     }
 }

@@ -19,8 +19,10 @@
 
 #![cfg_attr(not(feature = "store"), allow(dead_code, reason = "parts serve stored keys only"))]
 
+mod goldilocks;
 mod koala;
 mod one_time;
+mod per_field;
 mod sample;
 mod seed;
 mod shape;

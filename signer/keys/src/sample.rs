@@ -3,10 +3,9 @@
 use hq_scheme::{Kind, Message, PublicKey, Suite};
 use rayon::prelude::*;
 
-use crate::koala::xmss::{SmallXmss, XmssSecret};
 use crate::seed::Seed;
 use crate::shape::{Fallback, Mode, Shape};
-use crate::throw_away::Bpqs;
+use crate::throw_away::{Bpqs, Xmss};
 
 /// A sampled committee signs at the slots below this.
 pub const SAMPLE_SLOTS: u32 = 16;
@@ -175,7 +174,7 @@ pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
 
 /// The XMSS key of one sampled member, kept in memory to sign again and again with no journal.
 #[doc(hidden)]
-pub struct SampleKey(SmallXmss);
+pub struct SampleKey(Xmss);
 
 impl SampleKey {
     /// The key for the [`SAMPLE_SLOTS`] slots around `slot`. For the first of those runs it is the
@@ -183,25 +182,24 @@ impl SampleKey {
     pub fn new(suite: Suite, seed: u64, member: usize, slot: u32) -> Self {
         let seed = Seed::throw_away(seed).child("member", &(member as u64).to_le_bytes());
         let slots = slot - slot % SAMPLE_SLOTS..=slot | (SAMPLE_SLOTS - 1);
-        Self(SmallXmss::new(XmssSecret::new(suite, &seed, slots)))
+        Self(Xmss::new(suite, &seed, slots))
     }
 
     pub fn public_key(&self) -> PublicKey {
-        self.0.public_key().into()
+        self.0.public_key()
     }
 
     /// `slot` is one of the key's.
     pub fn sign(&self, slot: u32, message: &Message) -> Vec<u8> {
-        self.0.sign(slot, message).encode()
+        self.0.sign(slot, message)
     }
 }
 
 type Member = ((Kind, PublicKey), Option<Vec<u8>>);
 
 fn xmss_member(options: &SampleOptions, seed: &Seed, message: Option<&Message>) -> Member {
-    let key = SmallXmss::new(XmssSecret::new(options.suite, seed, 0..=SAMPLE_SLOTS - 1));
-    let signature = message.map(|message| key.sign(options.slot, message).encode());
-    ((Kind::Xmss, key.public_key().into()), signature)
+    let key = Xmss::new(options.suite, seed, 0..=SAMPLE_SLOTS - 1);
+    ((Kind::Xmss, key.public_key()), message.map(|message| key.sign(options.slot, message)))
 }
 
 fn bpqs_member(

@@ -6,17 +6,17 @@ use hq_scheme::koala::{Digest, F, MESSAGE_LEN, Par};
 use hq_scheme::{Message, PublicKey, Suite};
 
 use crate::koala::wots::OneTimeKeys;
-use crate::koala::xmss::{SmallXmss, XmssSecret};
 use crate::seed::Seed;
 pub use crate::throw_away::Bpqs;
+use crate::throw_away::Xmss;
 
 /// An XMSS key for `slot` alone, and its signature. The key does not depend on `message`.
 pub fn xmss(suite: Suite, seed: u64, slot: u32, message: &Message) -> (PublicKey, Vec<u8>) {
-    let key = SmallXmss::new(XmssSecret::new(suite, &Seed::throw_away(seed), slot..=slot));
-    (key.public_key().into(), key.sign(slot, message).encode())
+    let key = Xmss::new(suite, &Seed::throw_away(seed), slot..=slot);
+    (key.public_key(), key.sign(slot, message))
 }
 
-/// A one-time key for every [`Context`], all under one parameter.
+/// A KoalaBear one-time key for every [`Context`], all under one parameter.
 pub struct Wots(OneTimeKeys);
 
 impl Wots {

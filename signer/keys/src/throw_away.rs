@@ -1,27 +1,35 @@
-//! A BPQS key held whole in memory, which signs with whichever of its keys is named.
+//! Keys of any suite that are held whole in memory, and keep no record of what they signed.
 
 use std::ops::RangeInclusive;
 
-use hq_scheme::koala::bpqs::{Address, slh_dsa, xmss_key_halves};
 use hq_scheme::{Checkpoint, Message, PublicKey, Suite};
 
-use crate::koala::bpqs::BpqsSecret;
-use crate::koala::stateless::StatelessSecret;
-use crate::koala::xmss::{SmallXmss, XmssSecret};
+use crate::per_field::{PerField, each, per_field};
 use crate::seed::Seed;
 use crate::shape::{Fallback, Mode, Shape};
+use crate::{goldilocks, koala};
 
-/// A BPQS key that keeps no record of what it signed.
-pub struct Bpqs {
-    secret: BpqsSecret,
-    shape: Shape,
-    inner: Option<Inner>,
+/// An XMSS key whose slots lie in one bottom tree.
+pub(crate) struct Xmss(PerField<koala::xmss::SmallXmss, goldilocks::xmss::SmallXmss>);
+
+impl Xmss {
+    pub(crate) fn new(suite: Suite, seed: &Seed, slots: RangeInclusive<u32>) -> Self {
+        Self(per_field!(suite, keys => {
+            keys::xmss::SmallXmss::new(keys::xmss::XmssSecret::new(suite, seed, slots))
+        }))
+    }
+
+    pub(crate) fn public_key(&self) -> PublicKey {
+        each!(&self.0, key => key.public_key().into())
+    }
+
+    pub(crate) fn sign(&self, slot: u32, message: &Message) -> Vec<u8> {
+        each!(&self.0, key => key.sign(slot, message).encode())
+    }
 }
 
-enum Inner {
-    Xmss(Box<SmallXmss>),
-    SlhDsa(StatelessSecret),
-}
+/// A BPQS key, which signs with whichever of its keys is named.
+pub struct Bpqs(PerField<koala::throw_away::Bpqs, goldilocks::throw_away::Bpqs>);
 
 impl Bpqs {
     /// `fallback` and `slots`, which lie in one bottom tree, count where the mode uses them.
@@ -41,25 +49,14 @@ impl Bpqs {
         fallback: Fallback,
         slots: RangeInclusive<u32>,
     ) -> Self {
-        let mut secret = BpqsSecret::new(suite, seed, shape);
-        let inner = shape.mode.has_fallback().then(|| match fallback {
-            Fallback::Xmss => {
-                let key = SmallXmss::new(XmssSecret::new(suite, seed, slots));
-                secret.set_foreign(xmss_key_halves(&key.public_key()));
-                Inner::Xmss(Box::new(key))
-            }
-            Fallback::SlhDsa => {
-                let key = StatelessSecret::new(seed);
-                secret.set_foreign(slh_dsa::key_halves(&key.public_key()));
-                Inner::SlhDsa(key)
-            }
-        });
-        Self { secret, shape, inner }
+        Self(per_field!(suite, keys => {
+            keys::throw_away::Bpqs::new(suite, seed, shape, fallback, slots)
+        }))
     }
 
     /// The key that its signatures lead to.
     pub fn public_key(&mut self) -> PublicKey {
-        self.secret.public_key().into()
+        each!(&mut self.0, key => key.public_key())
     }
 
     /// Signs with one-time key `index`, or with the other scheme once `index` is past the last.
@@ -78,19 +75,6 @@ impl Bpqs {
         slot: u32,
         message: &Message,
     ) -> Vec<u8> {
-        let known: Option<Address> = checkpoint.map(Checkpoint::address);
-        if index < self.shape.capacity() {
-            return self.secret.sign(index, slot, message, known).encode();
-        }
-        let signature = match self.inner.as_ref().expect("the key is spent") {
-            Inner::Xmss(key) => {
-                self.secret.wrap_xmss(key.public_key(), key.sign(slot, message), known)
-            }
-            Inner::SlhDsa(key) => {
-                let (at, outer) = (self.shape.foreign_address(), self.secret.public_key());
-                self.secret.wrap_slh_dsa(key.sign(at, &outer, slot, message), known)
-            }
-        };
-        signature.encode()
+        each!(&mut self.0, key => key.sign_below(checkpoint, index, slot, message))
     }
 }

@@ -3,14 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::koala::bpqs::{self, Address, MAX_BLOCKS, SIDES};
-use crate::koala::{Digest, Hasher, Key, bytes};
-use crate::{InvalidSignature, Kind, ParseError, PublicKey, Signed, Suite, decode_hex, encode_hex};
+use crate::address::{Address, MAX_BLOCKS, SIDES};
+use crate::{
+    InvalidSignature, Kind, ParseError, PublicKey, Signed, Suite, decode_hex, encode_hex, in_field,
+};
 
 const WHAT: &str = "the checkpoint";
 /// The format's name and version.
 const MAGIC: [u8; 5] = *b"hqcp\x01";
-const BYTES: usize = MAGIC.len() + 7 + Key::BYTES + 32;
+const NODE_BYTES: usize = 32;
 
 /// A node of one BPQS key, with its address, learned from a signature that verified.
 ///
@@ -20,7 +21,7 @@ pub struct Checkpoint {
     suite: Suite,
     key: PublicKey,
     at: Address,
-    node: Digest,
+    node: [u8; NODE_BYTES],
 }
 
 /// Checks a BPQS signature, whole or shortened to `known`, and returns the checkpoint for the next.
@@ -29,7 +30,7 @@ pub fn verify_with_checkpoint(
     signed: &Signed<'_>,
     known: Option<&Checkpoint>,
 ) -> Result<Checkpoint, InvalidSignature> {
-    let &Signed { kind, key, slot, message, signature } = signed;
+    let &Signed { kind, key, .. } = signed;
     if kind != Kind::Bpqs {
         let fault = "is not of kind bpqs, the only one with checkpoints";
         return Err(ParseError::Malformed { what: "the key", fault }.into());
@@ -37,18 +38,8 @@ pub fn verify_with_checkpoint(
     if known.is_some_and(|known| !known.is_for(suite, key)) {
         return Err(InvalidSignature::ForeignCheckpoint);
     }
-    let signature = &bpqs::Signature::decode(signature)?;
-    let trusted = match (signature.stop, known) {
-        (None, _) => key.koala().root,
-        (Some(stop), Some(known)) if stop == known.at => known.node,
-        (Some(_), _) => return Err(InvalidSignature::NeedsCheckpoint),
-    };
-    let job = bpqs::Job { key: key.koala(), slot, message, signature };
-    let reached = bpqs::walk(Hasher::of(suite), &[job]).remove(0)?;
-    if reached.top != trusted {
-        return Err(InvalidSignature::WrongRoot);
-    }
-    let (at, node) = reached.deepest;
+    let known = known.map(|known| (known.at, known.node));
+    let (at, node) = in_field!(suite, field => field::verify::below(suite, signed, known))?;
     Ok(Checkpoint { suite, key: key.clone(), at, node })
 }
 
@@ -62,26 +53,26 @@ impl Checkpoint {
     pub fn to_bytes(&self) -> Vec<u8> {
         let Address { side, block, position } = self.at;
         let header = [self.suite.code(), side, position];
-        let mut out = [&MAGIC[..], &header, &block.to_le_bytes(), &self.key.to_bytes()].concat();
-        bytes::encode(&self.node, &mut out);
-        out
+        [&MAGIC[..], &header, &block.to_le_bytes(), &self.key.to_bytes(), &self.node].concat()
     }
 
     /// Reads a checkpoint that this verifier stored. Nothing in it can be checked against the key.
     pub fn from_bytes(encoded: &[u8]) -> Result<Self, ParseError> {
         let malformed = |fault| ParseError::Malformed { what: WHAT, fault };
         let body = encoded.strip_prefix(&MAGIC).ok_or(malformed("is not of format version 1"))?;
-        let wrong_length = ParseError::Length { what: WHAT, expected: BYTES, found: encoded.len() };
         let (&[suite, side, position, block @ ..], rest) =
-            body.split_first_chunk::<7>().filter(|_| encoded.len() == BYTES).ok_or(wrong_length)?;
+            body.split_first_chunk::<7>().ok_or(malformed("ends too soon"))?;
         let suite = Suite::from_code(suite).ok_or(malformed("names an unknown suite"))?;
+        let key_bytes = in_field!(suite, field => field::Key::BYTES);
+        let (expected, found) = (MAGIC.len() + 7 + key_bytes + NODE_BYTES, encoded.len());
+        let (key, &node) = (rest.split_last_chunk().filter(|_| found == expected))
+            .ok_or(ParseError::Length { what: WHAT, expected, found })?;
         let at = Address { side, block: u32::from_le_bytes(block), position };
         if at.side >= SIDES || at.block >= MAX_BLOCKS {
             return Err(malformed("names a side or block that no key has"));
         }
-        let (key, node) = rest.split_at(Key::BYTES);
-        let (key, node) = (PublicKey::from_bytes(suite, key)?, bytes::decode(node, WHAT)?);
-        Ok(Self { suite, key, at, node })
+        in_field!(suite, field => field::bytes::decode(&node, WHAT).map(|_: field::Digest| ()))?;
+        Ok(Self { suite, key: PublicKey::from_bytes(suite, key)?, at, node })
     }
 
     #[doc(hidden)]

@@ -15,7 +15,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod address;
 mod checkpoint;
+mod committee_tree;
 mod error;
 mod message;
 mod provable;
@@ -24,10 +26,14 @@ mod suite;
 mod verify;
 
 #[doc(hidden)]
+pub mod goldilocks;
+#[doc(hidden)]
 pub mod koala;
 pub mod winternitz;
 
 pub use checkpoint::{Checkpoint, verify_with_checkpoint};
+#[doc(hidden)]
+pub use committee_tree::CommitteeTree;
 pub use error::{InvalidSignature, ParseError};
 pub use message::Message;
 pub use provable::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, Unprovable, provable};

@@ -1,8 +1,6 @@
 //! Which signatures a proof can take.
 
-use crate::koala::bpqs::{self, Step};
-use crate::koala::xmss;
-use crate::{Kind, ParseError, Suite};
+use crate::{Kind, ParseError, Suite, in_field};
 
 /// The highest position in any block of a BPQS signature that a proof takes.
 pub const PROVABLE_POSITION: u8 = 64;
@@ -31,27 +29,5 @@ pub enum Unprovable {
 /// Whether a proof can take a signature of this form. It hashes nothing, so call it before
 /// [`verify`](crate::verify).
 pub fn provable(suite: Suite, kind: Kind, signature: &[u8]) -> Result<(), Unprovable> {
-    match (suite, kind) {
-        (Suite::Poseidon2 | Suite::Lean, Kind::Xmss) => {
-            Ok(xmss::Signature::decode(signature).map(drop)?)
-        }
-        (Suite::Poseidon2 | Suite::Lean, Kind::Bpqs) => check_depth(&bpqs::steps(signature)?),
-    }
-}
-
-fn check_depth(steps: &[Step]) -> Result<(), Unprovable> {
-    let (mut position, mut certificates) = (0, 0);
-    for step in steps {
-        if let Step::Join { at, .. }
-        | Step::Last { at, .. }
-        | Step::Xmss { at, .. }
-        | Step::Certify { at, .. } = step
-        {
-            (position, certificates) = (position.max(at.position), certificates.max(at.block));
-        }
-    }
-    if position > PROVABLE_POSITION || certificates > PROVABLE_CERTIFICATES {
-        return Err(Unprovable::TooDeep { position, certificates });
-    }
-    Ok(())
+    in_field!(suite, field => field::verify::provable(kind, signature))
 }

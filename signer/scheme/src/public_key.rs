@@ -2,19 +2,22 @@
 
 use std::fmt;
 
-use crate::koala::Key;
-use crate::{ParseError, Suite, decode_hex, encode_hex};
+use crate::{ParseError, Suite, decode_hex, encode_hex, goldilocks, in_field, koala};
 
 /// A well-formed public key of some suite and kind.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct PublicKey(Key);
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    Koala(koala::Key),
+    Goldilocks(goldilocks::Key),
+}
+
 impl PublicKey {
     /// Reads a key of `suite`.
     pub fn from_bytes(suite: Suite, bytes: &[u8]) -> Result<Self, ParseError> {
-        match suite {
-            Suite::Poseidon2 | Suite::Lean => Key::decode(bytes).map(Self),
-        }
+        in_field!(suite, field => field::Key::decode(bytes).map(Self::from))
     }
 
     /// Reads a key of `suite` from hex.
@@ -24,21 +27,43 @@ impl PublicKey {
 
     /// The key's one encoding.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.encode()
+        match &self.0 {
+            Key::Koala(key) => key.encode(),
+            Key::Goldilocks(key) => key.encode(),
+        }
     }
 
+    /// # Panics
+    /// If the key is of another field. [`koala::Key::of`] returns an error instead.
     #[doc(hidden)]
-    pub const fn koala(&self) -> &Key {
-        &self.0
+    pub fn koala(&self) -> &koala::Key {
+        koala::Key::of(self).expect("the caller picked the field by the key's suite")
     }
 }
 
-#[doc(hidden)]
-impl From<Key> for PublicKey {
-    fn from(key: Key) -> Self {
-        Self(key)
-    }
+macro_rules! key_of_field {
+    ($field:ident, $variant:ident) => {
+        #[doc(hidden)]
+        impl From<$field::Key> for PublicKey {
+            fn from(key: $field::Key) -> Self {
+                Self(Key::$variant(key))
+            }
+        }
+
+        #[doc(hidden)]
+        impl $field::Key {
+            pub const fn of(key: &PublicKey) -> Result<&Self, ParseError> {
+                let (what, fault) = ("the public key", "is of another suite");
+                match &key.0 {
+                    Key::$variant(key) => Ok(key),
+                    _ => Err(ParseError::Malformed { what, fault }),
+                }
+            }
+        }
+    };
 }
+key_of_field!(koala, Koala);
+key_of_field!(goldilocks, Goldilocks);
 
 impl fmt::Display for PublicKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

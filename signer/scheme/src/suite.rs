@@ -74,7 +74,24 @@ named_enum! {
         Poseidon2 = 0, "poseidon2";
         /// Poseidon1 over KoalaBear, as the lean Ethereum chain signs.
         Lean = 1, "lean";
+        /// Poseidon2 over Goldilocks, proved by Winterfell.
+        Goldilocks = 2, "goldilocks";
     }
+}
+
+/// Evaluates `$body` with `$field` as the module of the suite's field. For the workspace's crates.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! in_field {
+    ($suite:expr, $field:ident => $body:expr) => {
+        if $suite == $crate::Suite::Goldilocks {
+            use $crate::goldilocks as $field;
+            $body
+        } else {
+            use $crate::koala as $field;
+            $body
+        }
+    };
 }
 
 named_enum! {

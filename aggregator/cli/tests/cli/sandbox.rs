@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use hq_circuits::{Committee, Member, Message, SignatureLine};
+use hq_circuits::{Committee, Member, Message, SignatureLine, Suite};
 use hq_keys::{SampleMessage, SampleOptions};
 use serde_json::Value;
 
@@ -108,7 +108,17 @@ pub fn sampled(options: &SampleOptions) -> (Committee, Vec<SignatureLine>) {
 
 /// A sampled committee, and every member's signature.
 pub fn signed(members: usize, slot: u32, message: Message) -> (Committee, Vec<SignatureLine>) {
+    signed_in(Suite::default(), members, slot, message)
+}
+
+pub fn signed_in(
+    suite: Suite,
+    members: usize,
+    slot: u32,
+    message: Message,
+) -> (Committee, Vec<SignatureLine>) {
     let mut options = SampleOptions::new(members);
+    options.suite = suite;
     (options.slot, options.message) = (slot, SampleMessage::Same(message));
     sampled(&options)
 }

@@ -1,10 +1,10 @@
 //! Stored signatures, ours and outside ones, prove and verify.
 
-use hq_circuits::Profile;
+use hq_circuits::{Profile, Suite};
 use hq_keys::{SampleKind, SampleOptions};
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, in_repository, jsonl, outside, sampled};
+use crate::sandbox::{Sandbox, in_repository, jsonl, message, outside, sampled};
 
 fn sandbox_of(committee: impl AsRef<[u8]>, signatures: impl AsRef<[u8]>) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -27,12 +27,31 @@ fn the_quorum_of_64_proves_in_every_profile() {
 
 #[test]
 fn xmss_and_bpqs_signatures_share_a_proof() {
-    let mut options = SampleOptions::new(8);
-    options.kind = SampleKind::Mixed;
-    let (committee, lines) = sampled(&options);
-    let sandbox = sandbox_of(committee.to_json(), jsonl(&lines));
-    sandbox.prove("--strict votes.jsonl", 0);
-    sandbox.verify("--threshold 8 --any-message", 0);
+    for &suite in Suite::ALL {
+        let mut options = SampleOptions::new(8);
+        (options.suite, options.kind) = (suite, SampleKind::Mixed);
+        let (committee, lines) = sampled(&options);
+        let sandbox = sandbox_of(committee.to_json(), jsonl(&lines));
+        sandbox.prove("--strict votes.jsonl", 0);
+        sandbox.verify("--threshold 8 --any-message", 0);
+        assert_eq!(
+            sandbox.run("hq-verify inspect --json proof.bin", 0).json()["suite"],
+            suite.name()
+        );
+    }
+}
+
+#[test]
+fn the_stored_goldilocks_proof_verifies() {
+    let sandbox = Sandbox::new();
+    for name in ["committee.json", "proof.bin"] {
+        sandbox.write(
+            name,
+            std::fs::read(in_repository("fixtures/v1/goldilocks").join(name)).unwrap(),
+        );
+    }
+    sandbox.verify(&format!("--threshold 3 --slot 3 --message {}", message(0x11)), 0);
+    sandbox.verify("--threshold 4 --any-message", 1);
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn tweaks_carry_at_every_position_of_the_first_and_last_chain() {
 #[test]
 #[ignore = "1,472 signatures, each searched for"]
 fn tweaks_carry_at_every_position_of_every_chain() {
-    Suite::ALL.iter().for_each(|&suite| carries_on(0..CHAINS, suite));
+    crate::PLONKY3_SUITES.iter().for_each(|&suite| carries_on(0..CHAINS, suite));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn tweaks_carry_at_high_slots_too() {
     let edges =
         [0, 1, 126, 127, 128, 254, once - 1, once, twice, u32::MAX - 15, u32::MAX - 13, u32::MAX];
     let slots = [&carrying[..], &edges.map(|slot| (slot, 4))].concat();
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         assert!(prove_carries(suite, &slots) >= carrying.len());
     }
 }

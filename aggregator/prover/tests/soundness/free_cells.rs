@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use hq_air::plonky3::columns::Columns;
 use hq_air::plonky3::{Table, bpqs, chain, hash, path, roster, statement, wots};
-use hq_scheme::Suite;
 use hq_scheme::koala::F;
 use hq_scheme::koala::encoding::CHAINS;
 use p3_field::{Field, PrimeCharacteristicRing};
@@ -88,7 +87,7 @@ fn check(cells: &Cells, table: Table, at: usize, row: &[F], expected: &[bool]) {
 
 /// Takes every `stride`th row of the two permutation tables, and all that have a free cell.
 fn change_each_cell(stride: usize) {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         let cells = Signed::every_rule(suite).cells();
         assert_eq!(cells.objections(), [].into());
         for table in Table::ALL {

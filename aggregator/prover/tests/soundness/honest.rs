@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hq_air::plonky3::trace::Rows;
 use hq_air::{Claim, Statement};
-use hq_circuits::stark::verify;
+use hq_circuits::system::{System, verify};
 use hq_circuits::{Committee, Member, Profile};
 use hq_keys::testing::{self, Bpqs};
 use hq_keys::{Fallback, Mode};
@@ -112,8 +112,15 @@ impl Signed {
     /// A proof that has been seen to verify.
     pub fn prove(&self, profile: Profile) -> Vec<u8> {
         let (statement, signatures) = (&self.statement, self.signatures());
-        let stark =
-            hq_prover::stark::prove(statement, &self.committee, &signatures, profile).unwrap();
+        let committee = &self.committee;
+        let stark = match System::of(statement.suite) {
+            System::Plonky3 => {
+                hq_prover::stark::prove(statement, committee, &signatures, profile).unwrap()
+            }
+            System::Winterfell => {
+                hq_prover::winterfell::prove(statement, committee, &signatures, profile).unwrap()
+            }
+        };
         assert!(verify(statement, &stark).unwrap() >= 120.0);
         stark
     }
@@ -151,7 +158,9 @@ fn the_deepest_provable_signatures_prove() {
     ];
     for &suite in Suite::ALL {
         let signed = Signed::new(suite, &deepest.map(|key| Signer::bpqs(suite, slot, key)));
-        assert!(signed.rows().bpqs.len() > (positions * blocks) as usize);
+        if System::of(suite) == System::Plonky3 {
+            assert!(signed.rows().bpqs.len() > (positions * blocks) as usize);
+        }
         signed.prove(Profile::Fast);
     }
 }

@@ -17,3 +17,9 @@ mod shapes;
 mod sites;
 mod statement;
 mod tables;
+mod winterfell;
+
+use hq_scheme::Suite;
+
+/// For the tests of Plonky3's tables. Those of statements and proof bytes take every suite.
+const PLONKY3_SUITES: &[Suite] = &[Suite::Poseidon2, Suite::Lean];

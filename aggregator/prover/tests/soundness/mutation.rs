@@ -188,7 +188,7 @@ fn guards(suite: Suite) -> Vec<Site> {
 
 #[test]
 fn every_constraint_and_message_is_needed() {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         let (forged, guards) = (needed_against_forgeries(suite), guards(suite));
         let others = [needed_for_the_whole_digest(suite), needed_by_honest_rows(suite)];
         let needed: BTreeSet<_> = [forged, guards, others.concat()].into_iter().flatten().collect();
@@ -201,7 +201,7 @@ fn every_constraint_and_message_is_needed() {
 #[test]
 #[ignore = "proves every forgery"]
 fn the_verifier_refuses_every_forgery() {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         for forgery in forgeries() {
             let forged = forge(suite, &forgery);
             let verdict = verify(&forged.statement, &prove(&forged.cells));

@@ -1,7 +1,9 @@
 //! A proof with any byte changed, cut or added is refused, in little memory and without a panic.
 
 use hq_air::Statement;
-use hq_circuits::stark::{Profile, Shape, StarkError, System, verify};
+use hq_circuits::stark::{Profile, Shape, StarkError, System};
+use hq_circuits::system::verify;
+use hq_circuits::winterfell;
 use hq_scheme::Suite;
 use hq_scheme::koala::P;
 use rayon::prelude::*;
@@ -14,7 +16,7 @@ const ELEMENT_BITS: usize = 31;
 struct Target {
     statement: Statement,
     stark: Vec<u8>,
-    /// The bytes before the first element: the shape, and each commitment's count of siblings.
+    /// The bytes before the first element: the shape, and the counts that follow it.
     header: usize,
     honest_peak: usize,
 }
@@ -23,8 +25,12 @@ impl Target {
     fn new(suite: Suite, profile: Profile) -> Self {
         let signed = Signed::small(suite);
         let (stark, statement) = (signed.prove(profile), signed.statement);
-        let system = System::new(suite, Shape::read(&stark).unwrap(), ()).unwrap();
-        let header = Shape::BYTES + 2 * (system.commitment.whir.n_rounds() + 1);
+        let header = if crate::PLONKY3_SUITES.contains(&suite) {
+            let system = System::new(suite, Shape::read(&stark).unwrap(), ()).unwrap();
+            Shape::BYTES + 2 * (system.commitment.whir.n_rounds() + 1)
+        } else {
+            winterfell::Shape::BYTES + 3
+        };
         let (_, honest_peak) = peak(|| verify(&statement, &stark));
         Self { statement, stark, header, honest_peak }
     }
@@ -73,14 +79,29 @@ fn a_flipped_bit_in_every_element() {
     Target::new(Suite::default(), Profile::Small).flip_elements(1);
 }
 
+/// Winterfell's lengths and counts stand between its elements.
+#[test]
+#[ignore = "a verification for each of some 200,000 bytes"]
+fn a_flipped_bit_in_every_byte_of_a_winterfell_proof() {
+    let target = Target::new(Suite::Goldilocks, Profile::Small);
+    (0..target.stark.len()).into_par_iter().for_each(|at| target.flip(8 * at + at % 7));
+}
+
 #[test]
 fn a_cut_or_extended_proof() {
-    let target = Target::new(Suite::default(), Profile::Fast);
+    Suite::ALL.iter().copied().for_each(cut_or_extend);
+}
+
+fn cut_or_extend(suite: Suite) {
+    let target = Target::new(suite, Profile::Fast);
     let whole = target.stark.len();
     let cuts = (0..64).chain((64..whole).step_by(997)).chain(whole - 64..whole);
     for length in cuts.chain((1..=64).chain([whole, 1 << 26]).map(|extra| whole + extra)) {
         let refusal = target.refusal(length, |stark| stark.resize(length, 0));
         match length {
+            winterfell::Shape::BYTES.. if suite == Suite::Goldilocks => {
+                assert_eq!(refusal, StarkError::Encoding)
+            }
             ..Shape::BYTES => assert_eq!(refusal, StarkError::UnknownShape),
             _ => assert!(matches!(refusal, StarkError::Length { .. }), "{length}: {refusal}"),
         }
@@ -126,8 +147,14 @@ fn a_grown_or_shrunk_list_of_siblings() {
 
 #[test]
 fn another_shapes_name() {
-    let target = Target::new(Suite::default(), Profile::Balanced);
-    for shape in Shape::all().filter(|shape| !target.stark.starts_with(&shape.to_bytes())) {
-        target.refusal(shape, |stark| stark[..Shape::BYTES].copy_from_slice(&shape.to_bytes()));
+    let plonky3 = Shape::all().map(|shape| shape.to_bytes().to_vec());
+    let winterfell = Profile::ALL.iter().flat_map(|&profile| winterfell::Shape::all(profile));
+    let names: [Vec<_>; 2] =
+        [plonky3.collect(), winterfell.map(|shape| shape.to_bytes().to_vec()).collect()];
+    for (suite, names) in [Suite::default(), Suite::Goldilocks].into_iter().zip(names) {
+        let target = Target::new(suite, Profile::Balanced);
+        for name in names.iter().filter(|name| !target.stark.starts_with(name)) {
+            target.refusal(name, |stark| stark[..name.len()].copy_from_slice(name));
+        }
     }
 }

@@ -18,7 +18,7 @@ use crate::sites::Site;
 
 #[test]
 fn every_shape_has_120_proven_bits() {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         Shape::all().par_bridge().for_each(|shape| {
             let report = System::new(suite, shape, ()).unwrap().security().unwrap();
             let bits = report.security_bits().expect("every term is assessed");
@@ -43,7 +43,9 @@ fn bus_counts_cannot_wrap() {
 /// The accounting takes its degrees and counts from the symbolic pass, so that must be whole.
 #[test]
 fn the_accounting_sees_every_constraint_and_message() {
-    for (&suite, table) in Suite::ALL.iter().flat_map(|suite| Table::ALL.map(|one| (suite, one))) {
+    for (&suite, table) in
+        crate::PLONKY3_SUITES.iter().flat_map(|suite| Table::ALL.map(|one| (suite, one)))
+    {
         let air = TableAir { suite, table };
         let seen = InteractionSymbolicBuilder::<F>::from_air(&air, AirLayout::from_air::<F>(&air));
         let constraints = seen.base_constraints();

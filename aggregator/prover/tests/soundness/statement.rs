@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use hq_air::Statement;
 use hq_air::plonky3::records::Records;
-use hq_circuits::stark::{Ext, Profile, Shape, StarkError, System, verify};
+use hq_circuits::stark::{Ext, Profile, Shape, StarkError, System};
+use hq_circuits::system::{self, verify};
 use hq_scheme::Suite;
 use hq_scheme::koala::{Digest, Hasher, P};
 use p3_challenger::FieldChallenger;
@@ -30,7 +31,8 @@ fn neighbours(statement: &Statement) -> Vec<Statement> {
         });
     }
     add(&|other| other.claims[1].slot += P);
-    for &suite in Suite::ALL.iter().filter(|&&suite| suite != statement.suite) {
+    for suite in system::System::of(statement.suite).suites().filter(|&one| one != statement.suite)
+    {
         add(&|other| other.suite = suite);
     }
     for members in [4, 5, 1 << 20] {
@@ -54,7 +56,7 @@ fn first_challenge(suite: Suite, shape: Shape, digest: &Digest) -> Ext {
 #[test]
 fn any_change_of_statement_suite_or_shape_changes_the_first_challenge() {
     let (mut seen, smallest) = (HashSet::new(), Shape::all().next().unwrap());
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         let statement = Signed::small(suite).statement;
         for other in neighbours(&statement).into_iter().chain([statement]) {
             let digest = Records::new(&other).unwrap().digest(Hasher::of(other.suite));
@@ -74,13 +76,22 @@ fn a_proof_holds_for_no_other_statement() {
         for other in neighbours(&signed.statement) {
             assert!(matches!(verify(&other, &stark), Err(StarkError::Invalid(_))), "{other:?}");
         }
+        for &other in Suite::ALL.iter().filter(|&&other| other != suite) {
+            assert!(
+                verify(&Statement { suite: other, ..signed.statement.clone() }, &stark).is_err()
+            );
+        }
     }
 }
 
 /// With a signer plus p, the records and the digest would be those of the true statement.
 #[test]
 fn a_statement_that_could_count_a_signature_twice_is_refused() {
-    let signed = Signed::small(Suite::default());
+    Suite::ALL.iter().copied().for_each(counts_no_signature_twice);
+}
+
+fn counts_no_signature_twice(suite: Suite) {
+    let signed = Signed::small(suite);
     let stark = signed.prove(Profile::Fast);
     let refusal = |change: &dyn Fn(&mut Statement)| {
         let mut other = signed.statement.clone();

@@ -91,7 +91,7 @@ fn load(shared: &Shared, db: &Connection, job: &Job) -> store::Result<Option<Inp
     Ok(Some(Inputs { lines: lines.collect::<store::Result<_>>()?, sitting, votes_seen }))
 }
 
-/// Proves `lines` or, where deep BPQS signatures take more room than a STARK has, the first of them.
+/// Proves `lines` or, where they take more room than a STARK has, the first of them.
 fn prove_most(
     shared: &Shared,
     committee: &Committee,
@@ -105,7 +105,9 @@ fn prove_most(
             tracing::error!(%reason, "a stored signature is no longer valid");
         }
         match measured(shared, &aggregator, profile) {
-            Err(ProveError::TooMuchBpqs(_)) => lines = &lines[..lines.len() * 7 / 8],
+            Err(ProveError::TooMuchBpqs(_) | ProveError::TooManyHashes { .. }) => {
+                lines = &lines[..lines.len() * 7 / 8]
+            }
             outcome => return outcome,
         }
     }

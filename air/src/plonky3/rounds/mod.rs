@@ -184,7 +184,7 @@ mod tests {
 
     #[test]
     fn rounds_are_the_suites_permutations() {
-        for &suite in Suite::ALL {
+        for suite in [Suite::Poseidon2, Suite::Lean] {
             let (rounds, hasher) = (SuiteRounds::of(suite), Hasher::of(suite));
             let mut narrow = std::array::from_fn(|i| F::from_usize(i + 3).exp_u64(77));
             let mut wide = std::array::from_fn(|i| F::from_usize(i + 5).exp_u64(99));
@@ -215,7 +215,7 @@ mod tests {
 
     #[test]
     fn the_outline_has_the_constraints_number_and_degree() {
-        for &suite in Suite::ALL {
+        for suite in [Suite::Poseidon2, Suite::Lean] {
             outline_matches(&SuiteRounds::of(suite).narrow, NARROW_CHECKPOINTS);
             outline_matches(&SuiteRounds::of(suite).wide, WIDE_CHECKPOINTS);
         }

@@ -131,8 +131,10 @@ fn eval_chains<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
 fn eval_leaf<B: Builder>(builder: &mut B, row: &Row<B::Var>, active: &B::Expr, suite: Suite) {
     // A constant, so that the forger does not choose where the sponge starts.
     let mut capacity: [B::Expr; CAPACITY] = lift(&Hasher::of(suite).capacity);
+    let (par, tweak) = (lift(&row.par), lift(&row.context.leaf_tweak));
+    let ends = row.ends.each_ref().map(lift);
     for block in 0..LEAF_BLOCKS {
-        let rate = lift(&leaf_block(&row.par, &row.context.leaf_tweak, &row.ends, block));
+        let rate = leaf_block::<B::Expr>(&par, &tweak, &ends, block);
         let input = concat(&[&capacity, &rate]);
         let (tail, output) = match row.capacities.get(block) {
             Some(next) => (B::Expr::ZERO, lift(next)),

@@ -13,6 +13,8 @@ use super::scheme::{KeyOptions, Scheme};
 use super::secret::Secret;
 use super::state::{LastUsed, State};
 use super::{KeyError, Password, Progress, Signer, cache};
+use crate::koala;
+use crate::per_field::PerField;
 use crate::seed::Seed;
 
 impl Signer {
@@ -49,13 +51,15 @@ impl Signer {
         let scheme =
             Scheme { suite: Suite::Lean, shape: None, fallback: None, slots, imported: true };
         let draft = Draft::new(folder.as_ref())?;
-        let mut secret = Secret::new(&scheme, &key.plaintext, draft.path(), progress)?;
+        let mut secret =
+            koala::secret::Secret::new(&scheme, &key.plaintext, draft.path(), progress)?;
         if let Some(trees) = &mut secret.trees {
             trees.save_roots(&key.roots);
             key.bottoms.iter().for_each(|(number, leaves)| trees.save_bottom(*number, leaves));
             trees.unsaved.take().map_or(Ok(()), Err)?;
         }
         let used = LastUsed { slot: last_used_slot, index: None };
+        let secret = Secret(PerField::Koala(secret));
         let new = NewKey { scheme, plaintext: &key.plaintext, secret, used };
         new.store(draft, folder.as_ref(), password)
     }
@@ -78,9 +82,7 @@ impl NewKey<'_> {
         folder.write_key_files(draft.path(), &state)?;
         Journal::create(draft.path(), &state)?;
         draft.finish()?;
-        if let Some(trees) = &mut self.secret.trees {
-            trees.folder = folder.path.join(cache::FOLDER);
-        }
+        self.secret.move_cache(folder.path.join(cache::FOLDER));
         Ok(Signer::new(folder, self.secret))
     }
 }

@@ -188,7 +188,7 @@ pub(super) fn random_uuid() -> Result<String, KeyError> {
     Ok(uuid::Builder::from_random_bytes(bytes).into_uuid().to_string())
 }
 
-pub(super) fn damaged(reason: &str) -> KeyError {
+pub(crate) fn damaged(reason: &str) -> KeyError {
     KeyError::Keystore(reason.to_owned())
 }
 

@@ -1,8 +1,8 @@
 //! A key on disk: a folder with its keystore, journal, public key and caches.
 
-mod cache;
-mod disk;
-mod error;
+pub(crate) mod cache;
+pub(crate) mod disk;
+pub(crate) mod error;
 mod folder;
 mod generate;
 pub mod journal;
@@ -10,7 +10,7 @@ pub mod keystore;
 mod lean_file;
 mod mark;
 mod password;
-mod scheme;
+pub(crate) mod scheme;
 mod secret;
 mod signer;
 pub mod state;

@@ -1,32 +1,16 @@
-//! An unlocked key of any kind, from the keystore's plaintext. Its caller decides what may sign.
+//! An unlocked key of any suite.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use hq_scheme::koala::bpqs::{Address, slh_dsa, xmss_key_halves};
+use hq_scheme::koala::bpqs::Address;
 use hq_scheme::{Message, PublicKey};
 
-use super::cache::{Progress, Trees};
-use super::error::{KeyError, usage};
-use super::keystore::damaged;
 use super::scheme::Scheme;
-use super::state::Track;
-use crate::koala::bpqs::BpqsSecret;
-use crate::koala::lean::LeanSecret;
-use crate::koala::stateless::StatelessSecret;
-use crate::koala::xmss::{XmssSecret, top_filler_places};
-use crate::seed::{Seed, shake};
-use crate::shape::Shape;
+use super::{KeyError, Progress, Track};
+use crate::per_field::{PerField, each, per_field};
+use crate::{goldilocks, koala};
 
-/// A signature with more certificates than this is many megabytes, and must be shortened.
-const MAX_CERTIFICATES: u32 = 1024;
-
-pub struct Secret {
-    seed: Seed,
-    /// The XMSS key, alone or inside the BPQS key.
-    pub trees: Option<Trees>,
-    bpqs: Option<(Shape, BpqsSecret)>,
-    stateless: Option<StatelessSecret>,
-}
+pub struct Secret(pub PerField<koala::secret::Secret, goldilocks::secret::Secret>);
 
 impl Secret {
     pub fn new(
@@ -35,86 +19,39 @@ impl Secret {
         folder: &Path,
         progress: Progress,
     ) -> Result<Self, KeyError> {
-        let (suite, unfit) = (scheme.suite, || damaged("its secret does not fit its scheme"));
-        let (seed, xmss) = match scheme.slots.clone() {
-            Some(slots) if scheme.imported => {
-                let secret = LeanSecret::decode(plaintext, top_filler_places(&slots).len());
-                let seed = Seed::new(&shake(&[b"hashquorum imported key v1", plaintext]));
-                (seed, Some(XmssSecret::imported(suite, secret.ok_or_else(unfit)?, slots)))
-            }
-            slots => {
-                let seed = Seed::new(plaintext.try_into().map_err(|_| unfit())?);
-                let xmss = slots.map(|slots| XmssSecret::new(suite, &seed, slots));
-                (seed, xmss)
-            }
-        };
-        let trees = xmss.map(|xmss| Trees::new(xmss, seed.clone(), folder, progress));
-        let bpqs = scheme.shape.map(|shape| (shape, BpqsSecret::new(suite, &seed, shape)));
-        let mut secret = Self { seed, trees, bpqs, stateless: None };
-        if scheme.shape.is_some_and(Shape::starts_with_foreign) {
-            secret.load_foreign();
-        }
-        Ok(secret)
+        Ok(Self(per_field!(scheme.suite, keys => {
+            keys::secret::Secret::new(scheme, plaintext, folder, progress)?
+        })))
     }
 
     pub fn public_key(&mut self) -> PublicKey {
-        match &mut self.bpqs {
-            Some((_, bpqs)) => bpqs.public_key().into(),
-            None => self.trees().public_key().into(),
-        }
+        each!(&mut self.0, secret => secret.public_key())
     }
 
-    /// `track` is one of the scheme's, and `index` one of that track's keys.
+    /// `key` is a track of the scheme, and the index of one of its keys.
     pub fn sign(
         &mut self,
-        (track, index): (Track, u32),
+        key: (Track, u32),
         slot: u32,
         message: &Message,
         known: Option<Address>,
     ) -> Result<Vec<u8>, KeyError> {
-        if track != Track::Counter {
-            self.load_foreign();
-        }
-        let Some((shape, bpqs)) = &mut self.bpqs else {
-            return Ok(self.trees().sign(slot, message).encode());
-        };
-        let signature = match (track, &mut self.trees, &self.stateless) {
-            (Track::Xmss, Some(trees), _) => {
-                bpqs.wrap_xmss(trees.public_key(), trees.sign(slot, message), known)
-            }
-            (Track::SlhDsa, _, Some(key)) => {
-                let signature =
-                    key.sign(shape.foreign_address(), &bpqs.public_key(), slot, message);
-                bpqs.wrap_slh_dsa(signature, known)
-            }
-            (Track::Counter, ..) if index < shape.capacity() => {
-                let at = shape.address(index);
-                if at.block - bpqs.stop(at, known).map_or(0, |stop| stop.block) > MAX_CERTIFICATES {
-                    return usage(format!(
-                        "the signature would hold over {MAX_CERTIFICATES} certificates; ask again \
-                         with a recent checkpoint, or move to a new key"
-                    ));
-                }
-                bpqs.sign(index, slot, message, known)
-            }
-            _ => return usage(format!("the key has no {track} key {index}")),
-        };
-        Ok(signature.encode())
+        each!(&mut self.0, secret => secret.sign(key, slot, message, known))
     }
 
-    /// Makes the other scheme's key, which a mode that certifies it puts off until now.
-    pub fn load_foreign(&mut self) {
-        let Some((_, bpqs)) = &mut self.bpqs else { return };
-        bpqs.set_foreign(match &mut self.trees {
-            Some(trees) => xmss_key_halves(&trees.public_key()),
-            None => {
-                let key = self.stateless.get_or_insert_with(|| StatelessSecret::new(&self.seed));
-                slh_dsa::key_halves(&key.public_key())
-            }
+    /// Has the XMSS tree of `slot` ready.
+    pub fn prepare(&mut self, slot: u32) {
+        each!(&mut self.0, secret => secret.trees.iter_mut().for_each(|trees| trees.prepare(slot)));
+    }
+
+    /// The last failure to write the cache.
+    pub fn unsaved(&mut self) -> Option<KeyError> {
+        each!(&mut self.0, secret => secret.trees.as_mut()?.unsaved.take())
+    }
+
+    pub fn move_cache(&mut self, folder: PathBuf) {
+        each!(&mut self.0, secret => if let Some(trees) = &mut secret.trees {
+            trees.folder = folder;
         });
-    }
-
-    fn trees(&mut self) -> &mut Trees {
-        self.trees.as_mut().expect("a key that is not BPQS is XMSS")
     }
 }

@@ -138,9 +138,7 @@ impl Signer {
                 next.iter().take(2).map(|number| number << SPLIT).collect()
             }
         };
-        if let Some(trees) = &mut self.secret.trees {
-            slots.iter().for_each(|&slot| trees.prepare(slot));
-        }
+        slots.iter().for_each(|&slot| self.secret.prepare(slot));
         let first = self.folder.scheme.slots.as_ref().map_or(0, |all| *all.start());
         let starts = slots.iter().map(|slot| (slot >> SPLIT << SPLIT).max(first)).collect();
         self.unsaved().map_or(Ok(starts), Err)
@@ -220,6 +218,6 @@ impl Signer {
     }
 
     fn unsaved(&mut self) -> Option<KeyError> {
-        self.secret.trees.as_mut()?.unsaved.take()
+        self.secret.unsaved()
     }
 }

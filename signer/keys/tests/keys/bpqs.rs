@@ -2,7 +2,7 @@
 
 use hq_keys::testing::{self, Bpqs};
 use hq_keys::{Fallback, Mode};
-use hq_scheme::koala::bpqs::{Address, Domain, Signature, Step, certificate_message, steps};
+use hq_scheme::koala::bpqs::{Address, Domain, Signature, Step, certificate_message};
 use hq_scheme::koala::{Hasher, Key, bytes};
 use hq_scheme::{
     Checkpoint, InvalidSignature, Kind, Message, PublicKey, Signed, Suite, Unprovable, provable,
@@ -37,7 +37,10 @@ fn every_mode_signs_with_each_of_its_keys_and_for_nothing_else() {
             let good = signed(&public, &signature);
             assert_eq!(verify(suite, &good), Ok(()), "{suite} {mode} {index}");
             assert_eq!(provable(suite, Kind::Bpqs, &signature), Ok(()));
-            assert_eq!(Signature::whole(steps(&signature).unwrap()).encode(), signature);
+            let encoded = hq_scheme::in_field!(suite, field => {
+                field::bpqs::Signature::whole(field::bpqs::steps(&signature).unwrap()).encode()
+            });
+            assert_eq!(encoded, signature);
             for bad in [
                 Signed { slot: SLOT ^ 1, ..good },
                 Signed { slot: SLOT ^ 1 << 31, ..good },

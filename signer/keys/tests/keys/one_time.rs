@@ -34,7 +34,7 @@ fn every_encoding<H: ChainHash + Copy>(hash: H) {
 fn every_hash_signs_with_every_encoding() {
     every_encoding(Sha256);
     every_encoding(Sha384);
-    Suite::ALL.iter().for_each(|&suite| every_encoding(Poseidon::new(suite)));
+    Suite::ALL.iter().filter_map(|&suite| Poseidon::new(suite)).for_each(every_encoding);
 }
 
 #[test]

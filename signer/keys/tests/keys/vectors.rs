@@ -4,12 +4,12 @@
 
 use std::path::Path;
 
-use hq_keys::testing::{self, Bpqs, Wots};
+use hq_keys::testing::{self, Bpqs};
 use hq_keys::{Fallback, Mode};
-use hq_scheme::koala::encoding::{CHAINS, digits};
-use hq_scheme::koala::{Digest, Hasher, Key, P, Rho, bytes, wots, xmss};
+use hq_scheme::koala::P;
 use hq_scheme::{
-    Checkpoint, Kind, Message, PublicKey, Signed, Suite, encode_hex, verify_with_checkpoint,
+    Checkpoint, Kind, Message, PublicKey, Signed, Suite, encode_hex, in_field,
+    verify_with_checkpoint,
 };
 use serde_json::{Value, json};
 
@@ -44,8 +44,8 @@ impl Case {
         case.json(name, false)
     }
 
-    /// What must fail for every kind of key. A field element starts at byte 40 in both.
-    fn common_faults(&self) -> [Value; 6] {
+    /// What must fail for every kind of key.
+    fn common_faults(&self, suite: Suite) -> [Value; 6] {
         [
             self.broken("other-slot", |case| case.slot ^= 1 << 31),
             self.broken("other-message", |case| case.message = [0; 32].into()),
@@ -55,6 +55,12 @@ impl Case {
             self.broken("byte-missing", |case| case.signature.truncate(case.signature.len() - 1)),
             self.broken("byte-added", |case| case.signature.push(0)),
             self.broken("element-plus-p", |case| {
+                if suite == Suite::Goldilocks {
+                    // Hardly any element has room for p on top, so this one is 0 plus p.
+                    *case.signature.last_chunk_mut().unwrap() =
+                        hq_scheme::goldilocks::P.to_le_bytes();
+                    return;
+                }
                 let word = case.signature[40..].first_chunk_mut().unwrap();
                 *word = (u32::from_le_bytes(*word) + P).to_le_bytes();
             }),
@@ -82,16 +88,24 @@ fn bpqs_case(suite: Suite, mode: Mode, fallback: Fallback, index: u32) -> Case {
 
 /// Every hash in it is right, and its digits do not add up to the target.
 fn wrong_sum(suite: Suite) -> Case {
-    let (keys, context, hasher) = (Wots::new(suite, 1), xmss::context(SLOT), Hasher::of(suite));
-    let (par, rho, path) = (keys.par(), Rho::default(), [Digest::default(); xmss::HEIGHT]);
-    let input = context.message_input(&par, &bytes::limbs_of_bytes(message().as_bytes()), &rho);
-    let values: [_; CHAINS] =
-        keys.reveal(&context, &digits(&hasher.wide.compress(&input)).unwrap());
-    let root = (0..xmss::HEIGHT).fold(keys.leaf(&context), |node, level| {
-        hasher.wide.compress(&xmss::parent_input(&par, SLOT, level, &node, &path[level]))
-    });
-    let signature = xmss::Signature { wots: wots::Signature { rho, values }, path };
-    Case::new(Key { root, par }.into(), SLOT, signature.encode())
+    let (key, signature) = testing::xmss(suite, 1, SLOT, &message());
+    in_field!(suite, field => {
+        use field::{Hasher, Key, encoding, wots, xmss};
+        let (hasher, par, message) = (Hasher::of(suite), Key::of(&key).unwrap().par, &[0; 32].into());
+        let signature = xmss::Signature::decode(&signature).unwrap();
+        let job = xmss::Job { par, slot: SLOT, message, signature: &signature };
+        let digits = encoding::digits(&xmss::walk(hasher, &[job])[0].wots.hash).unwrap();
+        let values = std::array::from_fn(|chain| {
+            let rest = usize::from(digits[chain]) + 1..=encoding::CHAIN_END;
+            rest.fold(signature.wots.values[chain], |value, position| {
+                hasher.narrow.compress(&job.wots().context.chain_input(&par, chain, position, &value))
+            })
+        });
+        // With no codeword, a walk takes the values for the chains' ends.
+        let ends = xmss::Signature { wots: wots::Signature { values, ..signature.wots }, ..signature };
+        let root = xmss::walk(hasher, &[xmss::Job { signature: &ends, ..job }])[0].nodes[xmss::HEIGHT];
+        Case { message: *message, ..Case::new(Key { root, par }.into(), SLOT, signature.encode()) }
+    })
 }
 
 fn xmss_cases(suite: Suite) -> Vec<Value> {
@@ -99,10 +113,11 @@ fn xmss_cases(suite: Suite) -> Vec<Value> {
         [("first-slot", 0), ("tweak-carries", 127), ("typical", SLOT), ("last-slot", u32::MAX)];
     let mut cases = slots.map(|(name, slot)| xmss_case(suite, slot).json(name, true)).to_vec();
     let good = xmss_case(suite, SLOT);
-    cases.extend(good.common_faults());
+    let path_at = usize::from(good.signature[0]);
+    cases.extend(good.common_faults(suite));
     cases.extend([
-        good.broken("sibling-changed", |case| case.signature[40] ^= 1),
-        good.broken("wrong-offset", |case| case.signature[36] = 5),
+        good.broken("sibling-changed", |case| case.signature[path_at + 4] ^= 1),
+        good.broken("wrong-offset", |case| case.signature[path_at] = 5),
         wrong_sum(suite).json("wrong-sum-with-consistent-hashes", false),
         bpqs_case(suite, Mode::Full, Fallback::Xmss, 0).json("bpqs-signature", false),
     ]);
@@ -136,7 +151,7 @@ fn bpqs_cases(suite: Suite) -> Vec<Value> {
     let short = Case { checkpoint, signature, ..first.clone() };
     cases.push(short.json("shortened", true));
 
-    cases.extend(first.common_faults());
+    cases.extend(first.common_faults(suite));
     cases.extend([
         short.broken("shortened-without-checkpoint", |case| case.checkpoint = None),
         first.broken("join-as-last-leaf", |case| (case.signature[1], case.signature[3]) = (1, 1)),

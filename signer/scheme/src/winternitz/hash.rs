@@ -106,9 +106,9 @@ pub struct Poseidon(&'static Hasher);
 pub struct Elements(koala::Digest);
 
 impl Poseidon {
-    /// The permutations of `suite`.
-    pub fn new(suite: Suite) -> Self {
-        Self(Hasher::of(suite))
+    /// The permutations of `suite`, if it is one of the KoalaBear suites.
+    pub fn new(suite: Suite) -> Option<Self> {
+        matches!(suite, Suite::Poseidon2 | Suite::Lean).then(|| Self(Hasher::of(suite)))
     }
 }
 

@@ -5,7 +5,6 @@ use hq_air::plonky3::columns::Columns;
 use hq_air::plonky3::rounds::SuiteRounds;
 use hq_air::plonky3::{chain, wots};
 use hq_circuits::stark::verify;
-use hq_scheme::Suite;
 use hq_scheme::koala::F;
 use hq_scheme::koala::encoding::{CHAINS, STEPS};
 use p3_field::PrimeCharacteristicRing;
@@ -91,7 +90,7 @@ fn no_row_for_a_digit_below_7() {
 
 #[test]
 fn a_row_for_a_digit_of_7() {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         let Forged { statement, mut cells, .. } = forge(suite, &Forgery::xmss(Flaw::None));
         assert_eq!(cells.rows(Table::Chain).len(), STEPS);
         let row = *wots::Row::view(&cells.rows(Wots)[0]);

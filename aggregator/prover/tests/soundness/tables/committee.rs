@@ -2,7 +2,6 @@
 
 use hq_air::plonky3::Table::{Bpqs, Path, Roster, Statement};
 use hq_circuits::stark::{StarkError, verify};
-use hq_scheme::Suite;
 
 use super::{objected_to, refused};
 use crate::dishonest::prove;
@@ -42,7 +41,7 @@ fn one_signature_behind_two_bits() {
 /// The verifier refuses such a statement outright, and the tables would too.
 #[test]
 fn a_bit_at_or_past_the_committees_size() {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         for (opens_the_zero, site) in [(false, SEAT), (true, LEAF)] {
             let forgery = outsider(Outsider::PastTheEnd { opens_the_zero });
             let forged = objected_to(suite, &forgery, &[site]);

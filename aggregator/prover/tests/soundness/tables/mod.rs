@@ -27,7 +27,7 @@ fn objected_to(suite: Suite, forgery: &Forgery, sites: &[Site]) -> Forged {
 
 #[track_caller]
 fn refused(forgery: &Forgery, sites: &[Site]) {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         let Forged { statement, cells, .. } = objected_to(suite, forgery, sites);
         assert_eq!(verify(&statement, &prove(&cells)), refused_by_the_tables(), "{forgery:?}");
     }
@@ -36,7 +36,7 @@ fn refused(forgery: &Forgery, sites: &[Site]) {
 /// The control: the same forger and prover, with no flaw.
 #[track_caller]
 fn accepted(forgery: &Forgery) {
-    for &suite in Suite::ALL {
+    for &suite in crate::PLONKY3_SUITES {
         let Forged { statement, cells, is_true } = forge(suite, forgery);
         assert!(is_true, "{suite}: {forgery:?}");
         assert_eq!(cells.objections(), [].into(), "{suite}: {forgery:?}");

@@ -78,3 +78,22 @@ fn copy_folder(source: &Path, destination: &Path) {
         }
     }
 }
+
+#[test]
+fn a_stored_key_of_every_suite_and_kind_signs_again_after_reopening() {
+    for (&suite, &kind) in
+        hq_scheme::Suite::ALL.iter().flat_map(|one| Kind::ALL.iter().map(move |kind| (one, kind)))
+    {
+        let mut key = Key::new(|key| {
+            (key.suite, key.kind, key.slots) = (suite, kind, Some(4));
+            (key.mode, key.height) = (kind == Kind::Bpqs).then_some((Mode::Vers1, 1)).unzip();
+        });
+        let first = sign(&mut key.signer, 0, 1).unwrap();
+        let Key { scratch, signer } = key;
+        drop(signer);
+        let mut signer = open(&scratch.path().join("key")).unwrap();
+        assert_eq!(sign(&mut signer, 0, 1).unwrap(), first);
+        sign(&mut signer, 1, 2).unwrap();
+        refusal(sign(&mut signer, 1, 3));
+    }
+}
