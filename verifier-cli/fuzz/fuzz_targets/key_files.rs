@@ -1,0 +1,34 @@
+//! A key's folder with one file replaced, which the first byte picks; or a password or lean key.
+
+#![no_main]
+
+use std::fs;
+use std::path::Path;
+
+use hq_keys::{KeyFolder, Password, Progress, Signer};
+
+const FILES: [&str; 3] = ["keystore.json", "high-water.mark", "journal.sqlite"];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((&choice, bytes)) = input.split_first() else { return };
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, choice) = (scratch.path(), usize::from(choice) % (FILES.len() + 2));
+    if choice == FILES.len() {
+        return drop(Password::from_file(bytes));
+    }
+    let Some(replaced) = FILES.get(choice) else {
+        // No input this short holds a key's two bottom trees.
+        let (password, progress) = (Password::none(), Progress::default());
+        return assert!(
+            Signer::import_lean(folder.join("key"), bytes, None, &password, progress).is_err()
+        );
+    };
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/keys/v1/bpqs");
+    for file in FILES {
+        fs::copy(sample.join(file), folder.join(file)).unwrap();
+    }
+    fs::write(folder.join(replaced), bytes).unwrap();
+    if let Ok(key) = KeyFolder::open(folder) {
+        drop((key.check_journal(), key.status()));
+    }
+});
