@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hq_circuits::{CommitteeId, Member, Suite};
-use hq_console::{Failure, count, plain, print};
+use hq_console::{Failure, count, plain, show};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,14 +30,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if args.json {
         return hq_console::print_json(&Contents { committee_id, suite, total_weight, members });
     }
-    print(format_args!("committee {committee_id}"))?;
-    print(format_args!(
-        "{suite}, {}, total weight {total_weight}",
-        count(members.len(), "member")
-    ))?;
+    show(format_args!("committee {committee_id}"))?;
+    show(format_args!("{suite}, {}, total weight {total_weight}", count(members.len(), "member")))?;
     members.iter().enumerate().try_for_each(|(position, member)| {
         let Member { public_key, kind, weight, name, .. } = member;
         let name = name.as_ref().map(|name| format!(" {}", plain(name))).unwrap_or_default();
-        print(format_args!("{position}: {public_key} {kind}, weight {weight}{name}"))
+        show(format_args!("{position}: {public_key} {kind}, weight {weight}{name}"))
     })
 }

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         proof_bytes: proof.size(),
         claims: claims.map(|claim| claim.weighed_by_summary(committee)).collect(),
     };
-    if args.json { hq_console::print_json(&contents) } else { hq_console::print(&contents) }
+    if args.json { hq_console::print_json(&contents) } else { hq_console::show(&contents) }
 }
 
 impl fmt::Display for Contents {

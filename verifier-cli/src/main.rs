@@ -33,8 +33,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    hq_console::explain_illegal_instructions();
-    hq_console::exit(match Cli::parse().command {
+    hq_console::exit(match hq_console::parse::<Cli>().command {
         Command::Proof(args) => proof::run(&args),
         Command::Signature(args) => signature::run(&args),
         Command::Inspect(args) => inspect::run(&args),

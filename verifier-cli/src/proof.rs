@@ -8,7 +8,7 @@ use hq_circuits::{
     Accepted, Claim, Committee, CommitteeId, Policy, Proof, Rejection, Threshold, Trusted,
     VerifyError, WeighedClaim,
 };
-use hq_console::{Failure, MessageArgs, OrFail, plain, print};
+use hq_console::{Failure, MessageArgs, OrFail, plain, show};
 
 /// A longer list of names would bury the verdict. `--json` has every signer.
 const MAX_NAMED: usize = 16;
@@ -78,14 +78,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             seconds: started.elapsed().as_secs_f64(),
         })?;
     } else if let Ok(Accepted { claims, security_bits, .. }) = &outcome {
-        print(format_args!(
-            "accepted: committee {}, {security_bits:.1} proven bits",
-            trusted.id()
-        ))?;
+        show(format_args!("accepted: committee {}, {security_bits:.1} proven bits", trusted.id()))?;
         for weighed in claims {
-            print(weighed)?;
+            show(weighed)?;
             if let Some(names) = committee.as_ref().and_then(|all| names(all, &weighed.claim)) {
-                print(format_args!("  signed by {names}"))?;
+                show(format_args!("  signed by {names}"))?;
             }
         }
     }

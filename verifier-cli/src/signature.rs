@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         let reason = outcome.as_ref().err().map(ToString::to_string);
         hq_console::print_json(&Verdict { accepted: outcome.is_ok(), reason })?;
     } else if outcome.is_ok() {
-        hq_console::print("accepted")?;
+        hq_console::show("accepted")?;
     }
     outcome.map(drop).map_err(Failure::refused)
 }

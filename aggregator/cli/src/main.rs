@@ -48,8 +48,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    hq_console::explain_illegal_instructions();
-    let command = Cli::parse().command;
+    let command = hq_console::parse::<Cli>().command;
     let proves = !matches!(command, Command::Simulate(_) | Command::Manuals(_));
     if proves && hq_console::vector_instructions().is_none() {
         hq_console::warn(

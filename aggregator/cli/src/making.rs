@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hq_circuits::{Message, Profile, Proof, Threshold, parse_signatures};
-use hq_console::{Failure, OrFail, count, note, warn};
+use hq_circuits::{MalformedProof, Message, Profile, Proof, Threshold, parse_signatures};
+use hq_console::{Failure, FileKind, OrFail, Output, count, note, warn};
 use hq_prover::{Added, Aggregator, NoRecursion, Options, ProveError, Proved, Stage};
 use hq_service::{Event, Workers};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -21,6 +21,9 @@ pub struct Files {
     /// Where to write the proof (`-`: standard output, with no report)
     #[arg(long, value_name = "PROOF")]
     pub out: PathBuf,
+    /// Replace it even if it is not a proof
+    #[arg(long)]
+    force: bool,
     /// Print the report as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -53,7 +56,7 @@ pub struct Job<'a> {
 impl Job<'_> {
     pub fn run(&self, files: &Files) -> Result<(), Failure> {
         let started = Instant::now();
-        self.check_destination(files)?;
+        let out = self.output(files)?;
         let committee = hq_console::load_committee(&files.committee)?;
         let quorum = self.threshold.map(|threshold| threshold.quorum(committee.summary()));
         let quorum = quorum.transpose().map_err(Failure::cannot_run)?;
@@ -82,7 +85,7 @@ impl Job<'_> {
         match proved {
             Ok(Proved { proof, claims, security_bits, .. }) => {
                 let bytes = proof.to_bytes();
-                hq_console::write_atomically(&files.out, &bytes)?;
+                out.write(&bytes)?;
                 report = Report { claims, security_bits, proof_bytes: bytes.len(), ..report };
             }
             Err(Failure::Refused(reason)) => report.reason = Some(reason),
@@ -93,7 +96,7 @@ impl Job<'_> {
         report.reason.map_or(Ok(()), |reason| Err(Failure::Refused(reason)))
     }
 
-    fn check_destination(&self, files: &Files) -> Result<(), Failure> {
+    fn output(&self, files: &Files) -> Result<Output, Failure> {
         if files.json && hq_console::is_standard_stream(&files.out) {
             return Err(Failure::cannot_run(
                 "--json and --out - would both write to standard output",
@@ -111,7 +114,11 @@ impl Job<'_> {
                 input.display()
             )));
         }
-        hq_console::check_writable(&files.out)
+        // One that is damaged, or of another version, is still a proof.
+        let kind = FileKind::new("a proof", |file| {
+            Proof::read(file).is_ok_and(|proof| proof != Err(MalformedProof::Magic))
+        });
+        Output::new(&files.out, kind, files.force)
     }
 
     fn prove(

@@ -1,7 +1,7 @@
 //! What `prove`, `merge` and `split` print.
 
 use hq_circuits::{CommitteeId, WeighedClaim};
-use hq_console::{Failure, print};
+use hq_console::{Failure, show};
 
 use crate::making::Files;
 
@@ -54,10 +54,10 @@ impl Report {
         }
         let Self { committee_id, proof_bytes, security_bits, seconds, .. } = self;
         let (out, kib) = (hq_console::plain(args.out.display()), *proof_bytes as f64 / 1024.0);
-        print(format_args!(
+        show(format_args!(
             "wrote {out}: {kib:.1} KiB, {security_bits:.1} proven bits, {seconds:.2} s"
         ))?;
-        print(format_args!("committee {committee_id}"))?;
-        self.claims.iter().try_for_each(print)
+        show(format_args!("committee {committee_id}"))?;
+        self.claims.iter().try_for_each(show)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hq_committee::{Committee, Member};
-use hq_console::{Failure, OrFail};
+use hq_console::{Failure, FileKind, OrFail, Output};
 use serde_json::json;
 
 const PUBLIC: &str = "public.json";
@@ -13,6 +13,9 @@ pub struct Join {
     /// The committee.json to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Replace it even if it is not a committee
+    #[arg(long)]
+    force: bool,
     /// Each member's public.json or key folder, in the committee's order
     #[arg(value_name = "PUBLIC_JSON", required = true)]
     members: Vec<PathBuf>,
@@ -26,6 +29,7 @@ pub struct Join {
 
 impl Join {
     pub fn run(self) -> Result<(), Failure> {
+        let out = Output::new(&self.out, FileKind::committee(), self.force)?;
         let (mut first_suite, mut members) = (None, Vec::new());
         for path in &self.members {
             let path = if path.is_dir() { path.join(PUBLIC) } else { path.clone() };
@@ -52,7 +56,7 @@ impl Join {
         }
         let committee = Committee::new(first_suite.unwrap_or_default(), members);
         let committee = committee.map_err(Failure::cannot_run)?;
-        hq_console::write_atomically(&self.out, committee.to_json().as_bytes())?;
+        out.write(committee.to_json().as_bytes())?;
         let id = committee.id().to_string();
         if hq_console::is_standard_stream(&self.out) {
             hq_console::note(id);

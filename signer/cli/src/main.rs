@@ -8,6 +8,7 @@ mod sample;
 mod sign;
 mod threshold;
 mod transfer;
+mod trial;
 
 use std::process::ExitCode;
 
@@ -44,8 +45,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    hq_console::explain_illegal_instructions();
-    hq_console::exit(match Command::parse() {
+    hq_console::exit(match hq_console::parse() {
         Command::Sample(command) => command.run(),
         Command::Keygen(command) => command.run(),
         Command::Sign(command) => command.run(),

@@ -1,20 +1,24 @@
 //! `hq-signer sample`.
 
 use std::fmt::Write;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use hq_committee::{Committee, Member, SignatureLine};
-use hq_console::{Failure, MessageArgs, OrFail, count};
+use hq_console::{Failure, MessageArgs, count};
 use hq_keys::{SampleKind, SampleMessage, SampleOptions};
 use hq_scheme::{Message, Suite};
 use serde_json::json;
+
+use crate::trial::Trial;
 
 #[derive(clap::Args)]
 pub struct Sample {
     /// The folder for committee.json and signatures.jsonl
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Replace those two files even if they were not sampled
+    #[arg(long)]
+    force: bool,
     /// The size of the committee
     #[arg(long, value_name = "N")]
     members: usize,
@@ -57,7 +61,7 @@ impl Sample {
             options.message = SampleMessage::Distinct;
         }
         options.check().map_err(Failure::cannot_run)?;
-        fs::create_dir_all(&self.out).or_cannot_run(self.out.display())?;
+        let trial = Trial::new(&self.out, self.seed, self.force)?;
         let sample = hq_keys::sample(&options).map_err(Failure::cannot_run)?;
 
         let members = sample.members.into_iter().map(|(kind, key)| Member::new(key, kind));
@@ -69,7 +73,7 @@ impl Sample {
                 SignatureLine::by_member(one.member as u32, one.slot, one.message, one.bytes);
             writeln!(lines, "{line}").expect("a string takes any text");
         }
-        write(&self.out, &committee, &lines)?;
+        trial.write(&committee, &lines)?;
 
         let message = match options.message {
             SampleMessage::Same(message) => Some(message),
@@ -83,11 +87,6 @@ impl Sample {
         ));
         report(&committee, signers, self.slot, message, self.json)
     }
-}
-
-pub fn write(folder: &Path, committee: &Committee, lines: &str) -> Result<(), Failure> {
-    hq_console::write_atomically(&folder.join("committee.json"), committee.to_json().as_bytes())?;
-    hq_console::write_atomically(&folder.join("signatures.jsonl"), lines.as_bytes())
 }
 
 /// `message` is `None` if each signer has its own.
@@ -106,5 +105,5 @@ pub fn report(
         }));
     }
     let message = message.map_or("one for each signer".to_owned(), |message| message.to_string());
-    hq_console::print(format_args!("committee {id}\nslot      {slot}\nmessage   {message}"))
+    hq_console::show(format_args!("committee {id}\nslot      {slot}\nmessage   {message}"))
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 
+use hq_scheme::text::is_hidden;
 use rayon::prelude::*;
 use serde::de::{self, DeserializeOwned, IgnoredAny};
 
@@ -78,6 +79,24 @@ pub fn too_large() -> io::Error {
 /// UTF-8, or what a byte-order mark says.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The same JSON, with an escape for each character that could drive a terminal.
+pub fn escape_hidden(json: String) -> String {
+    // JSON's own rules have escaped those below a space, and outside strings it is all ASCII.
+    let must_escape = |character: char| character > ' ' && is_hidden(character);
+    if !json.contains(must_escape) {
+        return json;
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if must_escape(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }
 
 /// Reads every object in `bytes` as a `W` and makes a `T` of it, on all cores.

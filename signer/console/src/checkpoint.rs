@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use hq_committee::json;
 use hq_scheme::{Checkpoint, Kind};
 
-use crate::{Failure, OrFail, check_writable, read, write_atomically};
+use crate::{Failure, FileKind, OrFail, Output, read};
 
 // No doc comment: clap would make it the description of each command that flattens this.
 #[allow(missing_docs)]
@@ -17,6 +17,9 @@ pub struct CheckpointArgs {
     /// BPQS: save the checkpoint that this signature gives; it may be the same file
     #[arg(long, value_name = "FILE")]
     save_checkpoint: Option<PathBuf>,
+    /// Let --save-checkpoint replace a file that is not a checkpoint
+    #[arg(long, requires = "save_checkpoint")]
+    force: bool,
 }
 
 impl CheckpointArgs {
@@ -25,14 +28,18 @@ impl CheckpointArgs {
         if kind != Kind::Bpqs && (self.checkpoint.is_some() || self.save_checkpoint.is_some()) {
             return Err(Failure::cannot_run("checkpoints are for keys of kind bpqs"));
         }
-        self.save_checkpoint.as_deref().map_or(Ok(()), check_writable)?;
+        self.output()?;
         let load = |path: &PathBuf| json::text(&read(path)?).parse().or_cannot_run(path.display());
         self.checkpoint.as_ref().map(load).transpose()
     }
 
     /// Writes `checkpoint`, if that was asked for.
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<(), Failure> {
-        let save = |path| write_atomically(path, format!("{checkpoint}\n").as_bytes());
-        self.save_checkpoint.as_deref().map_or(Ok(()), save)
+        self.output()?.map_or(Ok(()), |file| file.write(format!("{checkpoint}\n").as_bytes()))
+    }
+
+    fn output(&self) -> Result<Option<Output>, Failure> {
+        let path = self.save_checkpoint.as_deref();
+        path.map(|path| Output::new(path, FileKind::checkpoint(), self.force)).transpose()
     }
 }

@@ -1,12 +1,11 @@
-//! Input where `-` is standard input, and output that appears whole or not at all.
+//! Input where `-` is standard input.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hq_committee::{Committee, MAX_FILE_BYTES, json};
-use tempfile::NamedTempFile;
 
 use crate::{Failure, OrFail, warn};
 
@@ -49,52 +48,4 @@ pub fn load_committee(path: &Path) -> Result<Committee, Failure> {
     let (committee, warnings) = Committee::from_json(&read(path)?).or_cannot_run(path.display())?;
     warnings.iter().for_each(|warning| warn(format_args!("{}: {warning}", path.display())));
     Ok(committee)
-}
-
-/// Fails now if [`write_atomically`] would fail after long work.
-pub fn check_writable(path: &Path) -> Result<(), Failure> {
-    let checked = match destination(path) {
-        Destination::File(path) => draft_beside(&path).map(drop),
-        Destination::Other if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Destination::Other | Destination::Stdout => Ok(()),
-    };
-    checked.or_cannot_run(format_args!("cannot write {}", path.display()))
-}
-
-/// Replaces a file in one step. `-`, a pipe or a device is simply written to.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let written = match destination(path) {
-        Destination::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-        Destination::Other => fs::write(path, bytes),
-        Destination::File(path) => draft_beside(&path).and_then(|mut draft| {
-            draft.write_all(bytes)?;
-            draft.as_file().sync_all()?;
-            draft.persist(&path)?;
-            Ok(())
-        }),
-    };
-    written.or_cannot_run(format_args!("cannot write {}", path.display()))
-}
-
-enum Destination {
-    Stdout,
-    /// A regular file, or none yet, with links followed.
-    File(PathBuf),
-    Other,
-}
-
-fn destination(path: &Path) -> Destination {
-    if is_standard_stream(path) {
-        Destination::Stdout
-    } else if path.exists() && !path.is_file() {
-        Destination::Other
-    } else {
-        Destination::File(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
-    }
-}
-
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    // Opened by hand so that the umask decides who may read it, as for any new file.
-    let folder = path.parent().unwrap_or(Path::new("."));
-    tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))
 }

@@ -19,17 +19,19 @@ mod failure;
 mod files;
 mod manuals;
 mod message;
+mod output;
+#[cfg(unix)]
 mod processor;
 mod terminal;
+mod usage;
 mod version;
 
 pub use checkpoint::CheckpointArgs;
 pub use failure::{Failure, OrFail, exit};
-pub use files::{
-    check_writable, is_standard_stream, load_committee, open, read, read_text, write_atomically,
-};
+pub use files::{is_standard_stream, load_committee, open, read, read_text};
 pub use manuals::Manuals;
 pub use message::MessageArgs;
-pub use processor::explain_illegal_instructions;
-pub use terminal::{count, note, plain, print, print_json, warn};
+pub use output::{FileKind, Output};
+pub use terminal::{count, note, plain, print, print_json, show, warn};
+pub use usage::parse;
 pub use version::{vector_instructions, version};

@@ -1,12 +1,11 @@
 //! Shell completions and man pages, from a command's own definition.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, Subcommand};
+use clap::{Command, CommandFactory, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Failure, OrFail, print};
+use crate::{Failure, FileKind, OrFail, Output, terminal};
 
 // A doc comment here would replace the help text of the command that flattens this.
 #[allow(missing_docs)]
@@ -19,6 +18,9 @@ pub enum Manuals {
         /// The folder, such as ~/.local/share/man/man1
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
+        /// Replace files of those names that are not man pages
+        #[arg(long)]
+        force: bool,
     },
 }
 
@@ -31,11 +33,26 @@ impl Manuals {
                 // `generate` panics if it cannot write, so it gets a buffer.
                 let (name, mut script) = (command.get_name().to_owned(), Vec::new());
                 clap_complete::generate(shell, &mut command, name, &mut script);
-                print(String::from_utf8_lossy(&script).trim_end())
+                terminal::for_a_reader(&script)
             }
-            Self::Man { out } => fs::create_dir_all(&out)
-                .and_then(|()| clap_mangen::generate_to(command, &out))
-                .or_cannot_run(out.display()),
+            Self::Man { out, force } => {
+                let mut command = command.disable_help_subcommand(true);
+                command.build();
+                let pages = pages(&command, &out, force)?;
+                pages.iter().try_for_each(|(output, page)| output.write(page))
+            }
         }
     }
+}
+
+/// The page of `command` and of each below it, with where it goes.
+fn pages(command: &Command, folder: &Path, force: bool) -> Result<Vec<(Output, Vec<u8>)>, Failure> {
+    let (man, mut page) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    man.render(&mut page).or_cannot_run("a man page")?;
+    let output = Output::in_folder(folder, &man.get_filename(), FileKind::man_page(), force)?;
+    let mut all = vec![(output, page)];
+    for below in command.get_subcommands().filter(|below| !below.is_hide_set()) {
+        all.extend(pages(below, folder, force)?);
+    }
+    Ok(all)
 }

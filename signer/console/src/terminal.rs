@@ -1,27 +1,37 @@
-//! Results to standard output and everything else to standard error, never with a panic.
+//! Results to standard output and everything else to standard error, never with a panic, and
+//! never with a character that could drive a terminal.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use hq_committee::json;
+use hq_scheme::text::{abridge, is_hidden};
+
 use crate::{Failure, OrFail};
 
-/// Prints a result and a line's end. A reader that has left, as `head` does, is no failure.
+/// A longer line on standard error has some input in it, and loses its middle.
+const MAX_NOTE_CHARS: usize = 1000;
+
+/// Prints a result and a line's end. It fails if they cannot be written, as to a broken pipe.
 pub fn print(result: impl Display) -> Result<(), Failure> {
-    match io::stdout().write_all(format!("{result}\n").as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.or_cannot_run("standard output"),
-    }
+    write(lines(result).as_bytes()).or_cannot_run("standard output")
+}
+
+/// As [`print()`], for a report to a person, whose reader may leave early, as `head` does.
+pub fn show(report: impl Display) -> Result<(), Failure> {
+    for_a_reader(lines(report).as_bytes())
 }
 
 /// Prints a result as one JSON object on one line.
 pub fn print_json(result: &impl serde::Serialize) -> Result<(), Failure> {
-    print(serde_json::to_string(result).or_cannot_run("standard output")?)
+    print(json::escape_hidden(serde_json::to_string(result).or_cannot_run("standard output")?))
 }
 
 /// Writes one line to standard error.
 pub fn note(line: impl Display) {
+    let line = plain(abridge(&line.to_string(), MAX_NOTE_CHARS));
     // There is nowhere left to report a failure to.
-    let _ = io::stderr().write_all(format!("{}\n", plain(line)).as_bytes());
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
 /// Writes one warning to standard error.
@@ -29,11 +39,11 @@ pub fn warn(warning: impl Display) {
     note(format_args!("warning: {warning}"));
 }
 
-/// `text` with its control characters escaped, so that it cannot drive a terminal.
+/// `text` on one line, with its control and direction characters escaped.
 pub fn plain(text: impl Display) -> String {
     let mut plain = String::new();
     for character in text.to_string().chars() {
-        if character.is_control() {
+        if is_hidden(character) {
             plain.extend(character.escape_default());
         } else {
             plain.push(character);
@@ -45,4 +55,20 @@ pub fn plain(text: impl Display) -> String {
 /// "1 claim", "2 claims".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn for_a_reader(bytes: &[u8]) -> Result<(), Failure> {
+    match write(bytes) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.or_cannot_run("standard output"),
+    }
+}
+
+pub(crate) fn write(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush())
+}
+
+fn lines(text: impl Display) -> String {
+    text.to_string().split('\n').map(|line| plain(line) + "\n").collect()
 }

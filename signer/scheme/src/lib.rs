@@ -29,6 +29,8 @@ mod verify;
 pub mod goldilocks;
 #[doc(hidden)]
 pub mod koala;
+#[doc(hidden)]
+pub mod text;
 pub mod winternitz;
 
 pub use checkpoint::{Checkpoint, verify_with_checkpoint};

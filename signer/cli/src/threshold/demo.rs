@@ -13,6 +13,7 @@ use hq_threshold::{Cluster, PartyFolder, Plan, Protocol, loopback_address};
 use super::failure;
 use super::setup::describe;
 use crate::sample;
+use crate::trial::Trial;
 
 const PARTIES: [&str; 4] = ["party-0", "party-1", "party-2", "party-3"];
 const SLOTS: u32 = 8;
@@ -25,6 +26,9 @@ pub struct Demo {
     /// The folder for committee.json and signatures.jsonl
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Replace those two files even if they were not sampled
+    #[arg(long)]
+    force: bool,
     /// poseidon2 or lean
     #[arg(long, default_value_t)]
     suite: Suite,
@@ -47,8 +51,9 @@ impl Demo {
         let scratch = tempfile::tempdir().or_cannot_run("a temporary folder")?;
         let (folder, dealt) = (scratch.path(), self.protocol == Protocol::Dealer);
         let cluster = self.cluster(folder)?;
-        fs::create_dir_all(&self.out).or_cannot_run(self.out.display())?;
-        hq_console::write_atomically(&folder.join("cluster.json"), cluster.to_json().as_bytes())?;
+        let trial = Trial::new(&self.out, 0, self.force)?;
+        fs::write(folder.join("cluster.json"), cluster.to_json())
+            .or_cannot_run(folder.display())?;
         describe(&cluster);
 
         note(format_args!("four processes are making a key of {SLOTS} slots"));
@@ -72,7 +77,7 @@ impl Demo {
         let member = Member::new(status.map_err(failure)?.public_key, hq_scheme::Kind::Xmss);
         let committee = Committee::new(self.suite, vec![member]).map_err(Failure::cannot_run)?;
         let line = SignatureLine::by_member(0, self.slot, message, line.signature);
-        sample::write(&self.out, &committee, &format!("{line}\n"))?;
+        trial.write(&committee, &format!("{line}\n"))?;
         note(format_args!(
             "wrote 1 member and 1 signature to {}; the key is deleted",
             self.out.display()

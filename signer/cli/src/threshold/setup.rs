@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hq_console::{Failure, OrFail};
+use hq_committee::json::read_bounded;
+use hq_console::{Failure, FileKind, OrFail, Output};
 use hq_scheme::{Suite, encode_hex};
 use hq_threshold::{Cluster, Node, PartyFolder, Plan, Protocol};
 use indicatif::HumanBytes;
@@ -32,6 +33,9 @@ pub struct Join {
     /// The cluster file to write
     #[arg(long, value_name = "F")]
     out: PathBuf,
+    /// Replace it even if it is not a cluster file
+    #[arg(long)]
+    force: bool,
     /// mpc or dealer
     #[arg(long)]
     protocol: Protocol,
@@ -106,6 +110,10 @@ impl Init {
 
 impl Join {
     pub fn run(self) -> Result<(), Failure> {
+        let kind = FileKind::new("a cluster file", |file| {
+            read_bounded(file).is_ok_and(|bytes| Cluster::from_json(&bytes).is_ok())
+        });
+        let out = Output::new(&self.out, kind, self.force)?;
         let read = |path: &Path| {
             let path = if path.is_dir() { &path.join("identity.json") } else { path };
             Node::from_json(&hq_console::read(path)?).or_cannot_run(path.display())
@@ -122,7 +130,7 @@ impl Join {
         plan.dealer = self.dealer.as_deref().map(read).transpose()?;
         plan.helper = self.helper.as_deref().map(read).transpose()?;
         let cluster = Cluster::new(plan).map_err(failure)?;
-        hq_console::write_atomically(&self.out, cluster.to_json().as_bytes())?;
+        out.write(cluster.to_json().as_bytes())?;
         describe(&cluster);
         let id = encode_hex(cluster.id());
         if hq_console::is_standard_stream(&self.out) {
