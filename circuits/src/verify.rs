@@ -97,6 +97,11 @@ impl Proof {
         if matches!(needs, Quorum::Weight(_)) && !weighable {
             return Err(VerifyError::WeightsUnknown);
         }
+        // Hashing the statement is the one cost that grows with the file, so its limit comes first.
+        #[cfg(feature = "plonky3")]
+        if system::System::of(self.committee().suite()) == system::System::Plonky3 {
+            crate::check_merged_size(self.unverified_claims()).map_err(Rejection::from)?;
+        }
         let security_bits =
             system::verify(&self.statement(), self.stark()).map_err(|error| match error {
                 StarkError::LeftOut(_) => VerifyError::Unsupported(error.to_string()),

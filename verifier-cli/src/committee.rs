@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hq_circuits::{CommitteeId, Member, Suite};
-use hq_console::{Failure, count, plain, show};
+use hq_console::{Failure, count, quoted, show};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     show(format_args!("{suite}, {}, total weight {total_weight}", count(members.len(), "member")))?;
     members.iter().enumerate().try_for_each(|(position, member)| {
         let Member { public_key, kind, weight, name, .. } = member;
-        let name = name.as_ref().map(|name| format!(" {}", plain(name))).unwrap_or_default();
+        let name = name.as_ref().map(|name| format!(" {}", quoted(name))).unwrap_or_default();
         show(format_args!("{position}: {public_key} {kind}, weight {weight}{name}"))
     })
 }

@@ -8,7 +8,7 @@ use hq_circuits::{
     Accepted, Claim, Committee, CommitteeId, Policy, Proof, Rejection, Threshold, Trusted,
     VerifyError, WeighedClaim,
 };
-use hq_console::{Failure, MessageArgs, OrFail, plain, show};
+use hq_console::{Failure, MessageArgs, OrFail, quoted, show};
 
 /// A longer list of names would bury the verdict. `--json` has every signer.
 const MAX_NAMED: usize = 16;
@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 /// The signers of an accepted claim, if they are few and each has a name.
 fn names(committee: &Committee, claim: &Claim) -> Option<String> {
     let signers = Some(claim.signers()).filter(|signers| signers.len() <= MAX_NAMED)?;
-    let name = |&signer: &u32| committee.members()[signer as usize].name.as_ref().map(plain);
+    let name = |&signer: &u32| committee.members()[signer as usize].name.as_deref().map(quoted);
     Some(signers.iter().map(name).collect::<Option<Vec<_>>>()?.join(", "))
 }
 

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hq_circuits::{MalformedProof, Message, Profile, Proof, Threshold, parse_signatures};
+use hq_circuits::{
+    Committee, Kind, MalformedProof, Member, Message, Profile, Proof, Threshold, parse_signatures,
+};
 use hq_console::{Failure, FileKind, OrFail, Output, count, note, warn};
 use hq_prover::{Added, Aggregator, NoRecursion, Options, ProveError, Proved, Stage};
 use hq_service::{Event, Workers};
@@ -11,7 +13,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::limits::Limits;
 use crate::nats::NatsArgs;
-use crate::report::{Report, Skipped};
+use crate::report::{Equivocation, Report, Skipped};
+
+/// More of one kind would bury the others.
+const MAX_WARNINGS: usize = 16;
 
 #[derive(clap::Args)]
 pub struct Files {
@@ -34,7 +39,7 @@ pub struct Proving {
     /// Time against size, for a STARK over signatures: fast, balanced or small
     #[arg(long, default_value_t)]
     profile: Profile,
-    /// Refuse to prove if any signature is bad or unknown
+    /// Refuse to prove if any signature is bad or unknown, or a member signed two messages at one slot
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
@@ -71,6 +76,7 @@ impl Job<'_> {
         let mut aggregator = Aggregator::new(&committee);
         let proved = add_proofs(self.proofs, &mut aggregator).and_then(|()| {
             collect(self.signatures, &mut aggregator, &mut report)?;
+            report.equivocations = equivocations(&aggregator, &committee);
             if let Some(quorum) = quorum {
                 report.below_threshold = aggregator.drop_below(quorum);
                 for claim in &report.below_threshold {
@@ -135,6 +141,10 @@ impl Job<'_> {
                     "{skipped} skipped, which --strict forbids"
                 )));
             }
+            if *strict && !report.equivocations.is_empty() {
+                let found = count(report.equivocations.len(), "equivocation");
+                return Err(Failure::refused(format_args!("{found}, which --strict forbids")));
+            }
             (options.profile, options.part_size) = (*profile, limits.part_size);
             options.max_memory = limits.max_memory.map(|size| size.0);
         }
@@ -168,6 +178,10 @@ fn add_proofs(files: &[PathBuf], aggregator: &mut Aggregator<'_>) -> Result<(), 
             .and_then(|proof| aggregator.add_proof(proof).map_err(|error| error.to_string()));
         bad.extend(added.err().map(|reason| format!("{}: {reason}", file.display())));
     }
+    // The refusal is one line, which loses its middle if it is long.
+    if bad.len() > 1 {
+        bad.iter().for_each(warn);
+    }
     bad.is_empty().then_some(()).ok_or_else(|| Failure::refused(bad.join("; ")))
 }
 
@@ -197,6 +211,27 @@ fn collect(
         }
     }
     Ok(())
+}
+
+/// Warns of the first few. The report has them all.
+fn equivocations(aggregator: &Aggregator<'_>, committee: &Committee) -> Vec<Equivocation> {
+    let found = aggregator.equivocations();
+    for &hq_prover::Equivocation { member, slot, .. } in found.iter().take(MAX_WARNINGS) {
+        let Member { kind, name, .. } = &committee.members()[member as usize];
+        let name = name.as_ref().map(|name| format!(" ({})", hq_console::quoted(name)));
+        let harm = match kind {
+            Kind::Xmss => "; its key is broken, so replace it",
+            _ => "",
+        };
+        warn(format_args!(
+            "equivocation: member {member}{} signed different messages at slot {slot}{harm}",
+            name.unwrap_or_default()
+        ));
+    }
+    if found.len() > MAX_WARNINGS {
+        warn(format_args!("{} in all; --json lists them", count(found.len(), "equivocation")));
+    }
+    found.iter().map(|one| Equivocation { member: one.member, slot: one.slot }).collect()
 }
 
 fn here(aggregator: &Aggregator<'_>, options: Options) -> Result<Proved, ProveError> {

@@ -12,6 +12,7 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     pub repeated: usize,
     pub below_threshold: Vec<WeighedClaim>,
+    pub equivocations: Vec<Equivocation>,
     pub proof_bytes: usize,
     pub security_bits: f64,
     pub seconds: f64,
@@ -29,6 +30,12 @@ pub struct Skipped {
     pub reason: String,
 }
 
+#[derive(serde::Serialize)]
+pub struct Equivocation {
+    pub member: u32,
+    pub slot: u32,
+}
+
 impl Report {
     pub const fn new(committee_id: CommitteeId, committee_seconds: f64) -> Self {
         Self {
@@ -37,6 +44,7 @@ impl Report {
             skipped: Vec::new(),
             repeated: 0,
             below_threshold: Vec::new(),
+            equivocations: Vec::new(),
             proof_bytes: 0,
             security_bits: 0.0,
             seconds: 0.0,

@@ -9,6 +9,7 @@ use hq_circuits::{
     VerifyError, WeighedClaim,
 };
 
+use crate::equivocation::{self, Equivocation};
 use crate::plan::{self, Plan};
 use crate::{BadChild, NoRecursion, Options, ProveError, SkipReason, Vote, check};
 
@@ -122,6 +123,12 @@ impl<'c> Aggregator<'c> {
             .collect();
         let all = signed.iter().chain(self.proved_claims());
         plan::union(all.filter(|claim| self.wants(plan::subject(claim))))
+    }
+
+    /// The members who are in several of [`Self::claims`] at one slot, by slot and then by member.
+    /// Ask before leaving any claim out.
+    pub fn equivocations(&self) -> Vec<Equivocation> {
+        equivocation::among(&self.claims())
     }
 
     /// How many signatures a proof would stand for.

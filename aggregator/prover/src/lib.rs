@@ -19,6 +19,7 @@
 //! ```
 
 mod aggregator;
+mod equivocation;
 mod error;
 mod merge;
 mod options;
@@ -34,6 +35,7 @@ pub mod stark;
 pub mod winterfell;
 
 pub use aggregator::{Added, Aggregator, Proved, Stage};
+pub use equivocation::Equivocation;
 pub use error::{BadChild, NoRecursion, ProveError};
 pub use hq_circuits as circuits;
 pub use merge::{merge, split};

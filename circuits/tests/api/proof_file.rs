@@ -1,6 +1,8 @@
 //! A proof file has one valid encoding, and keeps its limits.
 
-use hq_circuits::{Claim, MAX_CLAIMS, MAX_PROOF_BYTES, MAX_SIGNERS, MalformedProof, Proof};
+use hq_circuits::{
+    Claim, MAX_CLAIMS, MAX_PROOF_BYTES, MAX_SIGNERS, MalformedProof, Policy, Proof, Rejection,
+};
 
 const MEMBERS: u32 = 1024;
 /// Magic, versions and the committee's summary.
@@ -142,4 +144,15 @@ fn a_changed_bit_is_refused_or_changes_the_statement() {
         }
         assert!(Proof::from_bytes(&file[..bit / 8]).is_err());
     }
+}
+
+#[test]
+fn a_proof_past_the_limit_on_records_is_refused_before_its_stark_is_read() {
+    let committee = crate::committee(&[1; MEMBERS as usize]);
+    // Signers this far apart take a record each.
+    let claim = |slot| Claim::new(slot, [7; 32].into(), (0..MEMBERS).step_by(30)).unwrap();
+    let forged = Proof::new(*committee.summary(), (0..2000).map(claim).collect()).unwrap();
+    let verdict = forged.verify(&committee, &Policy::any_message("1".parse().unwrap()));
+    let expected = MalformedProof::TooManyRecords { found: 2000 * (35 + 9) + 156, room: 1 << 16 };
+    assert_eq!(verdict, Err(Rejection::from(expected).into()));
 }

@@ -27,6 +27,18 @@ pub enum CommitteeError {
     RepeatedKey { first: usize, second: usize },
     #[error("member {member} has a {found} key, but the committee's suite is {expected}")]
     MixedSuites { member: usize, found: Suite, expected: Suite },
+    #[error(
+        "member {member}{}: {field} is null; give a value, or leave the field out for its default",
+        .name.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default()
+    )]
+    Null { member: usize, name: Option<String>, field: &'static str },
+    #[error(
+        "neither a committee.json, which starts with `{{`, nor a lean chain's genesis \
+         config.yaml, which lists GENESIS_VALIDATORS"
+    )]
+    UnknownFormat,
+    #[error("a lean chain's genesis config.yaml: {0}")]
+    Genesis(String),
 }
 
 /// A signature whose signer the committee does not have.

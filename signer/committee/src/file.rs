@@ -1,27 +1,29 @@
 //! `committee.json`, and `public.json`, which is one member with its suite.
 
-use std::collections::{BTreeMap, HashSet};
-use std::{fmt, io};
+use std::io;
 
+use hq_scheme::text::{MAX_QUOTED_CHARS, abridge};
 use hq_scheme::{Kind, PublicKey, Suite};
-use serde::de::{self, IgnoredAny, SeqAccess};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use crate::fields::{Entry, Reader};
 use crate::json::{self, Integer};
-use crate::{Committee, CommitteeError, MAX_MEMBERS, Member, Warning};
-
-/// More would bury the first, and one misspelling is enough to send the author back to the file.
-const MAX_WARNINGS: usize = 16;
+use crate::{Committee, CommitteeError, Member, Warning, genesis};
 
 impl Committee {
-    /// Reads a `committee.json`.
+    /// Reads a `committee.json`, or the validators of a lean chain's genesis `config.yaml`.
     pub fn from_json(bytes: &[u8]) -> Result<(Self, Vec<Warning>), CommitteeError> {
-        let CommitteeFile { suite, members: Members(entries), unknown } =
-            serde_json::from_str(&json::text(bytes))?;
+        let (text, mut reader) = (json::text(bytes), Reader::default());
+        if genesis::is_genesis(&text) {
+            return Ok((genesis::committee(&text)?, Vec::new()));
+        }
+        let (suite, entries) = reader.committee(&text).map_err(|error| {
+            let is_json = text.trim_start().chars().next().is_none_or(|first| "{[".contains(first));
+            if is_json { error.into() } else { CommitteeError::UnknownFormat }
+        })?;
         let suite = suite.or_else(|| entries.iter().find_map(|entry| entry.suite));
-        let warnings = warnings(suite, &unknown, &entries);
-        let suite = suite.unwrap_or_default();
-        let members = entries.into_iter().enumerate().map(|(at, entry)| entry.member(at, suite));
+        let (warnings, suite) = (warnings(suite, reader), suite.unwrap_or_default());
+        let members = entries.into_iter().enumerate().map(|(at, entry)| member(entry, at, suite));
         Ok((Self::new(suite, members.collect::<Result<_, _>>()?)?, warnings))
     }
 
@@ -35,17 +37,23 @@ impl Committee {
         let line = |member| serde_json::to_string(member).expect("a member is plain data");
         let members = self.members().iter().map(line).collect::<Vec<_>>().join(",\n    ");
         let suite = self.suite();
-        format!("{{\n  \"suite\": \"{suite}\",\n  \"members\": [\n    {members}\n  ]\n}}\n")
+        json::escape_hidden(format!(
+            "{{\n  \"suite\": \"{suite}\",\n  \"members\": [\n    {members}\n  ]\n}}\n"
+        ))
     }
 }
 
 impl Member {
     /// Reads a `public.json`.
     pub fn from_json(bytes: &[u8]) -> Result<(Suite, Self, Vec<Warning>), CommitteeError> {
-        let entry: Entry = serde_json::from_str(&json::text(bytes))?;
-        let warnings = warnings(entry.suite, &Unknown::new(), std::slice::from_ref(&entry));
-        let suite = entry.suite.unwrap_or_default();
-        Ok((suite, entry.member(0, suite)?, warnings))
+        let (text, mut reader) = (json::text(bytes), Reader::default());
+        if genesis::is_genesis(&text) {
+            let cause = "it is a whole committee, and can stand wherever a committee.json does";
+            return Err(CommitteeError::Genesis(cause.into()));
+        }
+        let entry = reader.member(&text)?;
+        let (warnings, suite) = (warnings(entry.suite, reader), entry.suite.unwrap_or_default());
+        Ok((suite, member(entry, 0, suite)?, warnings))
     }
 
     /// Reads a `public.json` of at most [`MAX_FILE_BYTES`](crate::MAX_FILE_BYTES).
@@ -62,87 +70,29 @@ impl Member {
             member: &'a Member,
         }
         let public = Public { suite, member: self };
-        serde_json::to_string_pretty(&public).expect("a member is plain data") + "\n"
+        json::escape_hidden(
+            serde_json::to_string_pretty(&public).expect("a member is plain data") + "\n",
+        )
     }
 }
 
-type Unknown = BTreeMap<String, IgnoredAny>;
-
-#[derive(Deserialize)]
-#[serde(expecting = "an object with `suite` and `members`")]
-struct CommitteeFile {
-    suite: Option<Suite>,
-    members: Members,
-    #[serde(flatten)]
-    unknown: Unknown,
-}
-
-/// A member as written. Its key waits as text for the suite, which may come last in the file.
-#[derive(Deserialize)]
-#[serde(expecting = "a member: an object with `public_key`")]
-struct Entry {
-    suite: Option<Suite>,
-    public_key: String,
-    kind: Option<Kind>,
-    weight: Option<Integer>,
-    name: Option<String>,
-    #[serde(flatten)]
-    unknown: Unknown,
-}
-
-impl Entry {
-    fn member(self, member: usize, expected: Suite) -> Result<Member, CommitteeError> {
-        if let Some(found) = self.suite.filter(|&suite| suite != expected) {
-            return Err(CommitteeError::MixedSuites { member, found, expected });
-        }
-        let public_key = PublicKey::from_hex(expected, &self.public_key)
-            .map_err(|cause| CommitteeError::Key { member, cause })?;
-        let weight = self.weight.map_or(1, |weight| weight.0);
-        Ok(Member { public_key, kind: self.kind.unwrap_or_default(), weight, name: self.name })
+fn member(entry: Entry, member: usize, expected: Suite) -> Result<Member, CommitteeError> {
+    let Entry { suite, public_key, kind, weight, name } = entry;
+    if let Some(found) = suite.filter(|&suite| suite != expected) {
+        return Err(CommitteeError::MixedSuites { member, found, expected });
     }
+    let public_key = PublicKey::from_hex(expected, &public_key)
+        .map_err(|cause| CommitteeError::Key { member, cause })?;
+    // A `null` is a value that its author's tool did not find, and the default would hide that.
+    let null = |field| {
+        let name = name.as_deref().map(|name| abridge(name, MAX_QUOTED_CHARS).into_owned());
+        CommitteeError::Null { member, name, field }
+    };
+    let kind = kind.unwrap_or(Some(Kind::default())).ok_or_else(|| null("kind"))?;
+    let Integer(weight) = weight.unwrap_or(Some(Integer(1))).ok_or_else(|| null("weight"))?;
+    Ok(Member { public_key, kind, weight, name })
 }
 
-fn warnings(suite: Option<Suite>, top_level: &Unknown, entries: &[Entry]) -> Vec<Warning> {
-    let mut seen = HashSet::new();
-    let in_members = entries
-        .iter()
-        .enumerate()
-        .flat_map(|(at, entry)| entry.unknown.keys().map(move |name| (name, Some(at))))
-        .filter(|&(name, _)| seen.insert(name));
-    let unknown = (top_level.keys().map(|name| (name, None)).chain(in_members))
-        .map(|(name, member)| Warning::UnknownField { name: name.clone(), member });
-    suite
-        .is_none()
-        .then_some(Warning::NoSuite)
-        .into_iter()
-        .chain(unknown)
-        .take(MAX_WARNINGS)
-        .collect()
-}
-
-/// A list that stops being read at the limit.
-struct Members(Vec<Entry>);
-
-impl<'de> Deserialize<'de> for Members {
-    fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_seq(Self(Vec::new()))
-    }
-}
-
-impl<'de> de::Visitor<'de> for Members {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of members")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
-        while let Some(entry) = list.next_element()? {
-            if self.0.len() == MAX_MEMBERS {
-                return Err(de::Error::custom(CommitteeError::TooManyMembers));
-            }
-            self.0.push(entry);
-        }
-        Ok(self)
-    }
+fn warnings(suite: Option<Suite>, reader: Reader) -> Vec<Warning> {
+    suite.is_none().then_some(Warning::NoSuite).into_iter().chain(reader.unknown).collect()
 }

@@ -5,12 +5,15 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 
-use hq_scheme::text::is_hidden;
+use hq_scheme::text::{MAX_QUOTED_CHARS, abridge, is_hidden};
 use rayon::prelude::*;
 use serde::de::{self, DeserializeOwned, IgnoredAny};
 
 /// The largest committee or signatures file that is read.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// A parser's message quotes the value that it refuses, and says what it expected after that.
+pub(crate) const MAX_ERROR_CHARS: usize = 2 * MAX_QUOTED_CHARS;
 
 /// After this many broken records a file is taken to be of another kind, and left.
 const MAX_BROKEN: usize = 1 << 16;
@@ -57,7 +60,10 @@ impl From<serde_json::Error> for BadRecord {
         let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
         let kind = if error.is_data() { "" } else { "not valid JSON: " };
-        Self { reason: format!("{kind}{cause:.200}"), is_object: error.is_data() }
+        Self {
+            reason: format!("{kind}{}", abridge(cause, MAX_ERROR_CHARS)),
+            is_object: error.is_data(),
+        }
     }
 }
 
@@ -79,6 +85,18 @@ pub fn too_large() -> io::Error {
 /// UTF-8, or what a byte-order mark says.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Reads a whole file as a `T`. An error quotes no more of it than a message can hold.
+pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_str(&text(bytes)).map_err(abridged)
+}
+
+pub(crate) fn abridged(error: serde_json::Error) -> serde_json::Error {
+    match abridge(&error.to_string(), MAX_ERROR_CHARS) {
+        Cow::Owned(shorter) => de::Error::custom(shorter),
+        Cow::Borrowed(_) => error,
+    }
 }
 
 /// The same JSON, with an escape for each character that could drive a terminal.
@@ -205,6 +223,8 @@ impl de::Visitor<'_> for IntegerVisitor {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<u64, E> {
-        text.trim().parse().map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self))
+        let quoted =
+            |_| E::invalid_value(de::Unexpected::Str(&abridge(text, MAX_QUOTED_CHARS)), &self);
+        text.trim().parse().map_err(quoted)
     }
 }

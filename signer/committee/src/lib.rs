@@ -14,7 +14,9 @@
 
 mod committee;
 mod error;
+mod fields;
 mod file;
+mod genesis;
 mod id;
 mod signatures;
 

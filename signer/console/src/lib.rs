@@ -32,6 +32,6 @@ pub use files::{is_standard_stream, load_committee, open, read, read_text};
 pub use manuals::Manuals;
 pub use message::MessageArgs;
 pub use output::{FileKind, Output};
-pub use terminal::{count, note, plain, print, print_json, show, warn};
+pub use terminal::{count, note, plain, print, print_json, quoted, show, warn};
 pub use usage::parse;
 pub use version::{vector_instructions, version};

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use hq_committee::json;
-use hq_scheme::text::{abridge, is_hidden};
+use hq_scheme::text::{MAX_QUOTED_CHARS, abridge, is_hidden};
 
 use crate::{Failure, OrFail};
 
@@ -50,6 +50,11 @@ pub fn plain(text: impl Display) -> String {
         }
     }
     plain
+}
+
+/// A name or value from outside, [`plain`] and short enough to stand in a line.
+pub fn quoted(text: &str) -> String {
+    plain(abridge(text, MAX_QUOTED_CHARS))
 }
 
 /// "1 claim", "2 claims".

@@ -2,9 +2,8 @@
 
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue};
-use hq_scheme::text::{MAX_QUOTED_CHARS, abridge};
 
-use crate::{note, plain};
+use crate::{note, quoted};
 
 /// As [`Parser::parse`], but an argument that an error quotes is short and stays text.
 pub fn parse<C: Parser>() -> C {
@@ -26,6 +25,6 @@ pub fn parse<C: Parser>() -> C {
 /// What must stand for this part of an error, if it cannot stay.
 fn tame((kind, value): (ContextKind, &ContextValue)) -> Option<(ContextKind, String)> {
     let ContextValue::String(typed) = value else { return None };
-    let text = plain(abridge(typed, MAX_QUOTED_CHARS));
+    let text = quoted(typed);
     (text != *typed).then_some((kind, text))
 }

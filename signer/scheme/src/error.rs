@@ -9,6 +9,12 @@ pub enum ParseError {
     Hex(String),
     #[error("{what} has {found} bytes, expected {expected}")]
     Length { what: &'static str, expected: usize, found: usize },
+    #[error(
+        "{what} has {found} bytes, the size in leanXMSS, the lean chain's current scheme, which \
+         hashquorum does not support; the `lean` suite is that chain's earlier scheme, over \
+         Poseidon, with keys of 52 bytes"
+    )]
+    LeanXmss { what: &'static str, found: usize },
     #[error("{what} holds a value that is not below the field's modulus")]
     NonCanonical { what: &'static str },
     #[error("{what} has a wrong SSZ offset")]

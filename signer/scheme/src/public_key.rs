@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::{ParseError, Suite, decode_hex, encode_hex, goldilocks, in_field, koala};
 
+/// The size of a key in the lean chain's current scheme, and in no suite.
+const LEAN_XMSS_BYTES: usize = 32;
+
 /// A well-formed public key of some suite and kind.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct PublicKey(Key);
@@ -17,6 +20,9 @@ enum Key {
 impl PublicKey {
     /// Reads a key of `suite`.
     pub fn from_bytes(suite: Suite, bytes: &[u8]) -> Result<Self, ParseError> {
+        if bytes.len() == LEAN_XMSS_BYTES {
+            return Err(ParseError::LeanXmss { what: "the public key", found: LEAN_XMSS_BYTES });
+        }
         in_field!(suite, field => field::Key::decode(bytes).map(Self::from))
     }
 

@@ -47,7 +47,8 @@ macro_rules! named_enum {
                 let mut all = Self::ALL.iter().copied();
                 all.find(|value| value.name().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
                     let known = [$($text),+].join(", ");
-                    $crate::ParseError::UnknownName { what: $what, found: text.to_owned(), known }
+                    let found = $crate::text::abridge(text, $crate::text::MAX_QUOTED_CHARS).into();
+                    $crate::ParseError::UnknownName { what: $what, found, known }
                 })
             }
         }
@@ -72,7 +73,7 @@ named_enum! {
         /// Poseidon2 over KoalaBear.
         #[default]
         Poseidon2 = 0, "poseidon2";
-        /// Poseidon1 over KoalaBear, as the lean Ethereum chain signs.
+        /// Poseidon1 over KoalaBear, as the lean Ethereum chain signed until it left Poseidon.
         Lean = 1, "lean";
         /// Poseidon2 over Goldilocks, proved by Winterfell.
         Goldilocks = 2, "goldilocks";

@@ -6,7 +6,7 @@ use hq_circuits::{
 use hq_keys::{SampleKey, SampleMessage, SampleOptions};
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, jsonl, message, sampled, signed};
+use crate::sandbox::{Ran, Sandbox, in_repository, jsonl, message, sampled, signed, signed_in};
 
 #[test]
 fn bad_signatures_are_named_and_do_not_stop_the_good() {
@@ -45,7 +45,8 @@ fn a_command_that_cannot_run_leaves_every_file_alone() {
     let sandbox = Sandbox::with_committee(&committee);
     sandbox.write("votes.jsonl", jsonl(&lines));
     sandbox.write("empty.jsonl", "");
-    sandbox.write("proof.bin", "an earlier proof");
+    let earlier = std::fs::read(in_repository("fixtures/v1/proof.bin")).unwrap();
+    sandbox.write("proof.bin", &earlier);
     let to = |out| {
         sandbox.run(
             &format!("hq-aggregator prove --committee committee.json --out {out} votes.jsonl"),
@@ -64,7 +65,7 @@ fn a_command_that_cannot_run_leaves_every_file_alone() {
     sandbox.prove("empty.jsonl", 1).says("unknown field \"wieght\"");
     sandbox.write("committee.json", &committee.to_json()[..100]);
     sandbox.prove("votes.jsonl", 2).says("committee.json: EOF");
-    assert_eq!(sandbox.read("proof.bin"), b"an earlier proof");
+    assert!(sandbox.read("proof.bin") == earlier);
     assert_eq!(sandbox.read("votes.jsonl"), jsonl(&lines).as_bytes());
 }
 
@@ -111,4 +112,79 @@ fn too_many_goldilocks_signatures_are_refused_by_name() {
     });
     sandbox.write("votes.jsonl", jsonl(&lines.collect::<Vec<_>>()));
     sandbox.prove("--profile small votes.jsonl", 1).says("has room for 262144");
+}
+
+#[test]
+fn a_member_who_signed_two_messages_at_one_slot_is_reported() {
+    let (committee, first) = signed(4, 7, message(1));
+    let [second, third, later] =
+        [(7, 2), (7, 3), (8, 1)].map(|(slot, byte)| signed(4, slot, message(byte)).1);
+    let sandbox = Sandbox::with_committee(&committee);
+    let mut framed = second[0].clone();
+    framed.signature[50] ^= 1;
+    sandbox.write("honest.jsonl", jsonl(first.iter().chain(&first).chain(&later)));
+    sandbox.write("rival.jsonl", jsonl([&second[3], &third[3]]));
+    sandbox.write("framed.jsonl", jsonl([&framed]));
+    let found = json!([{"member": 3, "slot": 7}]);
+
+    // The rival claims are left out, and still tell of the key.
+    let ran = sandbox.prove("--json --threshold 3 honest.jsonl rival.jsonl framed.jsonl", 0);
+    ran.says("member 3 signed different messages at slot 7; its key is broken");
+    assert_eq!(ran.json()["equivocations"], found);
+    sandbox.write("honest.bin", sandbox.read("proof.bin"));
+    sandbox.proof_of("rival.bin", &second[3..]);
+    let strict = |inputs: &str, status| {
+        let options = "--strict --json --committee committee.json --out new.bin";
+        sandbox.run(&format!("hq-aggregator {inputs} {options}"), status)
+    };
+    for inputs in [
+        "prove honest.jsonl rival.jsonl",
+        "merge honest.bin rival.bin",
+        "merge honest.bin --signatures rival.jsonl",
+    ] {
+        assert_eq!(strict(inputs, 1).says("--strict forbids").json()["equivocations"], found);
+        assert!(!sandbox.path("new.bin").exists());
+    }
+    let report = strict("merge honest.bin honest.bin --signatures honest.jsonl", 0).json();
+    assert_eq!(report["equivocations"], json!([]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_unknown_field_of_a_committee_takes_no_memory() {
+    let (committee, _) = signed(1, 0, message(1));
+    let (sandbox, field) = (Sandbox::new(), format!("\"notes\":[{}0],", "[0],".repeat(5 << 20)));
+    for beside in ["\"suite\"", "\"kind\""] {
+        sandbox.write("c.json", committee.to_json().replace(beside, &format!("{field}{beside}")));
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", "ulimit -d 100000 && exec \"$0\" committee \"$1\""]);
+        limited.arg(sandbox.command("hq-verify").get_program()).arg(sandbox.path("c.json"));
+        Ran::of(limited.env("RAYON_NUM_THREADS", "1"), 0).says("unknown field \"notes\"");
+    }
+}
+
+#[test]
+fn a_genesis_is_a_committee_and_the_chains_current_keys_are_named() {
+    let (committee, mut lines) = signed_in(Suite::Lean, 2, 0, message(1));
+    let keys = committee.members().iter().map(|member| format!("- {}\n", member.public_key));
+    let sandbox = Sandbox::new();
+    sandbox.write("config.yaml", format!("GENESIS_VALIDATORS:\n{}", keys.collect::<String>()));
+    lines.extend([lines[0].clone(), lines[1].clone()]);
+    (lines[2].public_key, lines[3].signature) = (Some(vec![7; 32]), vec![7; 2404]);
+    sandbox.write("votes.jsonl", jsonl(&lines));
+    sandbox
+        .run("hq-aggregator prove --committee config.yaml --out proof.bin votes.jsonl", 0)
+        .says("votes.jsonl:3: skipped: the public key has 32 bytes, the size in leanXMSS")
+        .says(
+            "votes.jsonl:4: skipped: member 1: the signature has 2404 bytes, the size in leanXMSS",
+        );
+    for trusted in ["--committee config.yaml", &format!("--committee-id {}", committee.id())] {
+        sandbox.run(&format!("hq-verify proof proof.bin {trusted} --threshold 2 --any-message"), 0);
+    }
+
+    let key = message(7);
+    sandbox.write("public.json", json!({"suite": "lean", "public_key": key}).to_string());
+    sandbox.run("hq-signer committee --out c.json public.json", 2).says("leanXMSS");
+    let signed = format!("--public-key {key} --slot 0 --message {key} --signature 00");
+    sandbox.run(&format!("hq-verify signature --suite lean {signed}"), 1).says("leanXMSS");
 }

@@ -4,6 +4,7 @@
 mod bad_input;
 #[cfg(unix)]
 mod guides;
+mod installed;
 mod merging;
 mod policy;
 mod sandbox;
@@ -13,3 +14,4 @@ mod threshold;
 mod vectors;
 #[cfg(unix)]
 mod workers;
+mod writing;

@@ -21,6 +21,13 @@ pub enum Input<'a> {
 impl Task<'_> {
     /// Makes the STARK on all cores.
     pub fn prove(&self) -> Result<Vec<u8>, ProveError> {
+        let stark = self.stark();
+        #[cfg(debug_assertions)]
+        let stark = stark.map(corrupt_for_a_test);
+        stark
+    }
+
+    fn stark(&self) -> Result<Vec<u8>, ProveError> {
         let statement = &self.draft.statement();
         let stark = match &self.input {
             Input::Children(children) => recursion::prove(statement, children),
@@ -53,6 +60,17 @@ impl Task<'_> {
         }
         Ok(proved)
     }
+}
+
+/// Stands for a fault in the prover or the machine, while the file that the variable names exists.
+#[cfg(debug_assertions)]
+fn corrupt_for_a_test(mut stark: Vec<u8>) -> Vec<u8> {
+    let switch = std::env::var_os("HQ_TEST_CORRUPT_WHILE");
+    if switch.is_some_and(|file| std::path::Path::new(&file).exists()) {
+        let middle = stark.len() / 2;
+        stark[middle] ^= 1;
+    }
+    stark
 }
 
 fn text(error: impl std::error::Error) -> String {

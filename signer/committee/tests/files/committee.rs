@@ -121,3 +121,41 @@ fn a_member_survives_its_own_file() {
     let read = Member::from_json(member.to_json(Suite::Lean).as_bytes()).unwrap();
     assert_eq!(read, (Suite::Lean, member, vec![]));
 }
+
+#[test]
+fn a_null_does_not_become_a_default() {
+    for field in ["weight", "kind"] {
+        let member = json!({"public_key": key(2), field: null, "name": "ana"});
+        let error = edited(|file| file["members"][2] = member.clone()).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("member 2 (\"ana\"): {field} is null")), "{error}");
+        assert!(Member::from_json(member.to_string().as_bytes()).is_err());
+    }
+    assert_eq!(edited(|file| file["members"][2]["name"] = Value::Null).unwrap().1, []);
+}
+
+#[test]
+fn a_field_cannot_stand_twice() {
+    for (from, to) in
+        [("\"kind\"", "\"weight\":null,\"kind\""), ("\"members\"", "\"suite\":null,\"members\"")]
+    {
+        let error = Committee::from_json(clean().to_json().replace(from, to).as_bytes());
+        assert!(error.unwrap_err().to_string().contains("duplicate field"));
+    }
+}
+
+#[test]
+fn an_oversized_value_is_not_quoted_whole() {
+    let long = "é ".repeat(1 << 16);
+    let places = ["/suite", "/members", "/members/1"].map(|place| (place, "expected"));
+    for (place, cause) in places {
+        let error = edited(|file| *file.pointer_mut(place).unwrap() = json!(long)).unwrap_err();
+        let error = error.to_string();
+        assert!(error.len() < 600 && error.contains(cause), "{error:.600}");
+    }
+    for field in ["suite", "public_key", "kind", "weight"] {
+        let error = edited(|file| file["members"][1][field] = json!(long)).unwrap_err().to_string();
+        assert!(error.len() < 600 && error.starts_with("member 1: "), "{error:.600}");
+    }
+    let (_, warnings) = edited(|file| file[&long] = json!(1)).unwrap();
+    assert!(warnings[0].to_string().len() < 600);
+}

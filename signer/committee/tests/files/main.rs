@@ -1,6 +1,7 @@
 //! Committee and signatures files, clean and as people save them.
 
 mod committee;
+mod genesis;
 mod signatures;
 
 /// The same text as other editors and shells save it.

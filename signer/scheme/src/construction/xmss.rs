@@ -11,6 +11,8 @@ use crate::{InvalidSignature, Message, ParseError};
 
 pub const HEIGHT: usize = 32;
 
+/// The size of a signature in the lean chain's current scheme, and in no suite.
+const LEAN_XMSS_BYTES: usize = 2404;
 const WHAT: &str = "the signature";
 const RHO_END: usize = 4 + ELEMENT_BYTES * RHO_LEN;
 const PATH_AT: usize = RHO_END + 4;
@@ -30,6 +32,9 @@ impl Signature {
     pub const BYTES: usize = VALUES_AT + CHAINS * DIGEST_BYTES;
 
     pub fn decode(encoded: &[u8]) -> Result<Self, ParseError> {
+        if encoded.len() == LEAN_XMSS_BYTES {
+            return Err(ParseError::LeanXmss { what: WHAT, found: LEAN_XMSS_BYTES });
+        }
         if encoded.len() != Self::BYTES {
             let (expected, found) = (Self::BYTES, encoded.len());
             return Err(ParseError::Length { what: WHAT, expected, found });
