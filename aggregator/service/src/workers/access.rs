@@ -1,5 +1,6 @@
 //! Where the NATS server is, and how to be let in.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{fmt, io};
@@ -14,7 +15,7 @@ const STARTUP: Duration = Duration::from_secs(3);
 #[non_exhaustive]
 pub struct Nats {
     servers: Vec<ServerAddr>,
-    /// Who to connect as.
+    /// Who to connect as. Unless every server is on loopback, it requires TLS.
     pub login: Option<Login>,
     /// Requires TLS, and trusts these PEM certificates in the place of the system's.
     pub ca: Option<PathBuf>,
@@ -53,6 +54,8 @@ pub enum NatsError {
     Name,
     #[error("cannot connect to NATS at {servers}: {cause}")]
     Connect { servers: String, cause: String },
+    #[error("NATS at {servers} is not on loopback, so logging in needs TLS, which failed: {cause}")]
+    TlsNeeded { servers: String, cause: String },
     #[error(
         "cannot use JetStream: {0}; start the server with -js, and check this user's permissions"
     )]
@@ -94,10 +97,32 @@ impl Nats {
                 Err(error) => {
                     let address = |at: &ServerAddr| format!("{}:{}", at.host(), at.port());
                     let servers = Vec::from_iter(self.servers.iter().map(address)).join(", ");
-                    return Err(NatsError::Connect { servers, cause: error.to_string() });
+                    let cause = error.to_string();
+                    return Err(match error.kind() {
+                        ConnectErrorKind::Tls if self.login_leaves_machine() => {
+                            NatsError::TlsNeeded { servers, cause }
+                        }
+                        _ => NatsError::Connect { servers, cause },
+                    });
                 }
             }
         }
+    }
+
+    fn login_leaves_machine(&self) -> bool {
+        let is_loopback = |host: &str| match host.parse::<IpAddr>() {
+            Ok(address) => address.to_canonical().is_loopback(),
+            Err(_) => host.eq_ignore_ascii_case("localhost"),
+        };
+        self.login.is_some() && !self.servers.iter().all(|server| is_loopback(server.host()))
+    }
+
+    /// If so, it holds for every server, also those that a cluster advertises later.
+    fn requires_tls(&self) -> bool {
+        self.login_leaves_machine()
+            || self.ca.is_some()
+            || self.identity.is_some()
+            || self.servers.iter().any(ServerAddr::tls_required)
     }
 
     fn options(&self) -> Result<ConnectOptions, NatsError> {
@@ -111,10 +136,16 @@ impl Nats {
             Some(Login::Password(user, word)) => ConnectOptions::with_user_and_password(user, word),
         };
         if let Some(ca) = self.ca.clone() {
-            options = options.add_root_certificates(ca).require_tls(true);
+            options = options.add_root_certificates(ca);
         }
         if let Some((certificate, key)) = self.identity.clone() {
-            options = options.add_client_certificate(certificate, key).require_tls(true);
+            options = options.add_client_certificate(certificate, key);
+        }
+        if self.requires_tls() {
+            options = options.require_tls(true);
+        } else if self.login.is_some() {
+            // A server on loopback may advertise others that are not.
+            options = options.ignore_discovered_servers();
         }
         // Pings find a connection that died without a word.
         let options = options.ping_interval(Duration::from_secs(10));
@@ -131,5 +162,30 @@ impl Nats {
 impl fmt::Debug for Login {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Login(…)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_login_requires_tls_unless_every_server_is_on_loopback() {
+        let requires_tls = |urls, login| Nats { login, ..Nats::new(urls).unwrap() }.requires_tls();
+        let token = || Some(Login::Token("secret".into()));
+        for near in ["127.0.0.1", "nats://127.8.0.1:1,LOCALHOST", "[::1]:1", "[::ffff:127.0.0.1]"] {
+            assert!(!requires_tls(near, token()), "{near}");
+        }
+        for far in [
+            "192.0.2.1",
+            "nats://[2001:db8::1]:4222",
+            "nats.example",
+            "127.0.0.1.example",
+            "localhost.example",
+            "127.0.0.1,192.0.2.1",
+        ] {
+            assert!(requires_tls(far, token()) && !requires_tls(far, None), "{far}");
+        }
+        assert!(requires_tls("127.0.0.1,tls://127.0.0.2", None));
     }
 }

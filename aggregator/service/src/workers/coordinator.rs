@@ -13,7 +13,7 @@ use hq_prover::{Aggregator, Options, ProveError, Proved};
 use tokio::runtime::Runtime;
 
 use super::link::Link;
-use super::offer::{Counter, TICK};
+use super::offer::{Counter, TICK, Vigil};
 use super::wire::Reply;
 use super::{Nats, NatsError, Setback};
 use crate::service::lock;
@@ -26,6 +26,8 @@ const PAUSE: Duration = Duration::from_millis(250);
 /// Jobs out at once, if twice the workers are not more. Each holds its input on the server.
 const WINDOW: usize = 32;
 const MAX_WORKERS: usize = 1024;
+/// How long the service goes on without a worker in reach. It covers the gap between two jobs.
+const BRIEF_ABSENCE: Duration = Duration::from_secs(3);
 
 /// A coordinator's connection to any number of [`Worker`](super::Worker)s.
 pub struct Workers {
@@ -72,7 +74,7 @@ impl Workers {
         Ok(Self { counter, prover: Mutex::new(()), signalled: Arc::default(), runtime })
     }
 
-    /// From now on SIGTERM and Ctrl-C cancel a proof, and remove its jobs, instead of killing.
+    /// From now on SIGTERM, SIGHUP and Ctrl-C cancel a proof and remove its jobs, and do not kill.
     pub fn cancel_on_signal(&self) -> io::Result<()> {
         let _inside = self.runtime.enter();
         let (signal, signalled) = (crate::signal::termination()?, self.signalled.clone());
@@ -108,14 +110,29 @@ impl Workers {
         observe: impl FnMut(Event),
     ) -> Result<Proved, ProveError> {
         let count = self.count();
-        self.run(&Plan::new(aggregator, options.into(), count)?, count, || false, observe)
+        let plan = Plan::new(aggregator, options.into(), count)?;
+        self.run_with_patience(&plan, count, self.counter.timeout, || false, observe)
     }
 
-    /// Once `give_up` holds, every job is withdrawn.
+    /// For the service, which does not wait for workers to come back.
     pub(crate) fn run(
         &self,
         plan: &Plan<'_>,
         workers: usize,
+        give_up: impl Fn() -> bool,
+        observe: impl FnMut(Event),
+    ) -> Result<Proved, ProveError> {
+        let patience = BRIEF_ABSENCE.min(self.counter.timeout);
+        self.run_with_patience(plan, workers, patience, give_up, observe)
+    }
+
+    /// A job is proved here after `patience` without workers. Once `give_up` holds, every job is
+    /// withdrawn.
+    fn run_with_patience(
+        &self,
+        plan: &Plan<'_>,
+        workers: usize,
+        patience: Duration,
         give_up: impl Fn() -> bool,
         mut observe: impl FnMut(Event),
     ) -> Result<Proved, ProveError> {
@@ -146,7 +163,13 @@ impl Workers {
                         let report = |report| drop(reports.send((job, report)));
                         let settle = || {
                             let again = |setback| report(Report::Again(setback));
-                            self.settle(plan, &plan.task(job, &children)?, cancelled, again)
+                            self.settle(
+                                plan,
+                                &plan.task(job, &children)?,
+                                cancelled,
+                                patience,
+                                again,
+                            )
                         };
                         let crashed = |_| Err(ProveError::Stark("the prover crashed".into()));
                         let ended = catch_unwind(AssertUnwindSafe(settle)).unwrap_or_else(crashed);
@@ -181,6 +204,7 @@ impl Workers {
         plan: &Plan<'_>,
         task: &Task<'_>,
         cancelled: &AtomicBool,
+        patience: Duration,
         again: impl Fn(Setback),
     ) -> Result<Settled, ProveError> {
         let accept = |stark, here| {
@@ -188,9 +212,9 @@ impl Workers {
             let proved = task.accept(plan.committee(), stark)?;
             Ok(Settled { proved, here, verified_in: started.elapsed() })
         };
-        let (mut setbacks, mut outage) = (0, None);
+        let (mut setbacks, mut in_outage, mut vigil) = (0, false, Vigil::new(cancelled, patience));
         let _prover = loop {
-            let offered = self.runtime.block_on(self.counter.offer(task, cancelled));
+            let offered = self.runtime.block_on(self.counter.offer(task, &mut vigil));
             let setback = match offered.ok_or(ProveError::Cancelled)? {
                 Ok(Reply { worker, stark: Ok(stark) }) => match accept(stark, false) {
                     Ok(settled) => return Ok(settled),
@@ -199,15 +223,14 @@ impl Workers {
                 Ok(Reply { worker, stark: Err(cause) }) => Setback::Failed { worker, cause },
                 Err(setback) => setback,
             };
-            let alone = matches!(setback, Setback::Untaken);
-            if !matches!(setback, Setback::Unreachable(_)) {
-                (setbacks, outage) = (setbacks + 1, None);
-                again(setback);
-            } else if outage.is_none() {
-                outage = Some(Instant::now());
+            let unreachable = matches!(setback, Setback::Unreachable(_));
+            let alone = matches!(setback, Setback::Untaken) || unreachable && vigil.is_deserted();
+            setbacks += u32::from(!unreachable);
+            if !(unreachable && in_outage) {
                 again(setback);
             }
-            if alone || outage.is_some_and(|since| since.elapsed() > self.counter.timeout) {
+            in_outage = unreachable;
+            if alone {
                 break lock(&self.prover);
             }
             // While another job is proved here, the workers get further tries at this one.

@@ -1,19 +1,19 @@
 //! The two streams, the consumer and the object store that coordinators and workers share.
 
-use std::time::{Duration, SystemTime};
+use std::sync::Mutex;
+use std::time::{Duration, Instant, SystemTime};
 
 use async_nats::Client;
 use async_nats::connection::State;
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::message::StreamMessage;
-use async_nats::jetstream::object_store::{self, ObjectStore};
 use async_nats::jetstream::stream::{self, LastRawMessageErrorKind, RetentionPolicy, Stream};
 use async_nats::jetstream::{self, Context};
-use tokio::io::AsyncReadExt;
 use tokio::runtime::Runtime;
-use tokio::time::timeout;
 
+use super::objects::Objects;
 use super::{Nats, NatsError};
+use crate::service::lock;
 
 pub type Result<T> = std::result::Result<T, async_nats::Error>;
 
@@ -21,13 +21,11 @@ pub type Result<T> = std::result::Result<T, async_nats::Error>;
 pub const JOBS: &str = "hq.jobs.";
 pub const RESULTS: &str = "hq.results.";
 const CONSUMER: &str = "workers";
-const BUCKET: &str = "hq";
 
 /// A job goes to another worker after this long without a sign of life.
 pub const ACK_WAIT: Duration = Duration::from_secs(5);
 /// The server then removes what a crashed coordinator has left.
 const MAX_AGE: Duration = Duration::from_hours(1);
-const STALLED: Duration = Duration::from_secs(10);
 
 pub struct Link {
     pub client: Client,
@@ -35,12 +33,14 @@ pub struct Link {
     pub jobs: Stream,
     pub results: Stream,
     pub consumer: PullConsumer,
-    pub objects: ObjectStore,
+    pub objects: Objects,
+    /// The server's time of the last sign of life, and when this process first saw that time.
+    last_sign: Mutex<(SystemTime, Instant)>,
 }
 
 /// What the queue says of its workers.
 pub struct Census {
-    /// Those that wait for a job, and those that hold one.
+    /// Those that wait for a job, and those that hold one while any of them shows signs of life.
     pub workers: usize,
     /// Every job up to this sequence number has gone out to a worker.
     pub delivered: u64,
@@ -78,15 +78,9 @@ impl Link {
             ..Default::default()
         };
         let consumer = jobs.get_or_create_consumer(CONSUMER, shared).await?;
-        let objects = match context.get_object_store(BUCKET).await {
-            Ok(objects) => objects,
-            Err(_) => {
-                let bucket = BUCKET.into();
-                let config = object_store::Config { bucket, max_age: MAX_AGE, ..<_>::default() };
-                context.create_object_store(config).await?
-            }
-        };
-        Ok(Self { client, context, jobs, results, consumer, objects })
+        let objects = Objects::open(&context, MAX_AGE, client.server_info().max_payload).await?;
+        let last_sign = Mutex::new((SystemTime::UNIX_EPOCH, Instant::now()));
+        Ok(Self { client, context, jobs, results, consumer, objects, last_sign })
     }
 
     /// After a failure: the server may have come back without its store.
@@ -103,25 +97,23 @@ impl Link {
         Ok(connected.then_some(()).ok_or("the server is out of reach")?)
     }
 
-    /// A job stays pending when its worker dies, so none counts that went out over `patience` ago.
+    /// A job stays pending when its worker dies, so its holder counts only by signs of life.
     pub async fn census(&self, patience: Duration) -> Result<Census> {
         self.check()?;
         let info = self.jobs.consumer_info(CONSUMER).await?;
-        let since = info.delivered.last_active.map(|at| SystemTime::from(at).elapsed());
-        let is_recent = since.is_some_and(|since| since.unwrap_or_default() < patience);
-        let workers = info.num_waiting + if is_recent { info.num_ack_pending } else { 0 };
+        let last_sign = info.delivered.last_active.map(SystemTime::from);
+        let holding = last_sign.filter(|&at| self.is_recent(at, patience));
+        let workers = info.num_waiting + holding.map_or(0, |_| info.num_ack_pending);
         Ok(Census { workers, delivered: info.delivered.stream_sequence })
     }
 
-    pub async fn download(&self, name: &str, most_bytes: u64) -> Result<Vec<u8>> {
-        let object = timeout(STALLED, self.objects.get(name)).await??;
-        if object.info().size as u64 > most_bytes {
-            return Err(format!("a job's object has more than {} MiB", most_bytes >> 20).into());
+    /// The server's clock may be off by less than `patience`, so seconds are counted on ours.
+    fn is_recent(&self, sign: SystemTime, patience: Duration) -> bool {
+        let mut last = lock(&self.last_sign);
+        if last.0 != sign {
+            *last = (sign, Instant::now());
         }
-        // Its size is only the uploader's word.
-        let (mut object, mut bytes) = (object.take(most_bytes), Vec::new());
-        while timeout(STALLED, object.read_buf(&mut bytes)).await?? > 0 {}
-        Ok(bytes)
+        last.1.elapsed() < ACK_WAIT && sign.elapsed().unwrap_or_default() < patience
     }
 }
 

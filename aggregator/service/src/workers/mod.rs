@@ -7,8 +7,10 @@
 mod access;
 mod coordinator;
 mod link;
+mod objects;
 mod offer;
-mod wire;
+#[doc(hidden)]
+pub mod wire;
 mod worker;
 
 pub use access::{Login, Nats, NatsError};

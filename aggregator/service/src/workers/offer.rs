@@ -49,6 +49,25 @@ pub struct Counter {
     left_behind: std::sync::Mutex<Vec<String>>,
 }
 
+/// What a job's tries have in common.
+pub struct Vigil<'a> {
+    cancelled: &'a AtomicBool,
+    /// How long the job may go without any worker in reach.
+    patience: Duration,
+    last_worker: Instant,
+}
+
+impl<'a> Vigil<'a> {
+    pub fn new(cancelled: &'a AtomicBool, patience: Duration) -> Self {
+        Self { cancelled, patience, last_worker: Instant::now() }
+    }
+
+    /// The workers or the server have been away for too long, over however many tries.
+    pub fn is_deserted(&self) -> bool {
+        self.last_worker.elapsed() > self.patience
+    }
+}
+
 impl Counter {
     pub fn new(link: Link, name: String, timeout: Duration) -> Self {
         Self { link, name, timeout, uploaded: Mutex::new(None), left_behind: <_>::default() }
@@ -58,16 +77,19 @@ impl Counter {
     pub async fn offer(
         &self,
         task: &Task<'_>,
-        cancelled: &AtomicBool,
+        vigil: &mut Vigil<'_>,
     ) -> Option<Result<Reply, Setback>> {
         if let Err(error) = self.link.check() {
             let setback = Setback::Unreachable(error.to_string());
-            return (!cancelled.load(Ordering::Relaxed)).then_some(Err(setback));
+            return (!vigil.cancelled.load(Ordering::Relaxed)).then_some(Err(setback));
         }
         // Never used twice, so that no reply to an earlier offer is taken for this one's.
         let id = format!("{}-{:016x}", self.name, fastrand::u64(..));
-        let outcome = self.exchange(&id, task, cancelled).await;
+        let outcome = self.exchange(&id, task, vigil).await;
         self.withdraw(Some(id)).await;
+        if matches!(outcome, Ok(Some(Ok(_)))) {
+            vigil.last_worker = Instant::now();
+        }
         if outcome.is_err() {
             self.link.repair().await;
         }
@@ -78,7 +100,7 @@ impl Counter {
     pub async fn close(&self) {
         self.withdraw(None).await;
         if let (Some(name), Ok(())) = (self.uploaded.lock().await.take(), self.link.check()) {
-            let _ = self.link.objects.delete(name).await;
+            let _ = self.link.objects.remove(&name).await;
         }
     }
 
@@ -86,9 +108,10 @@ impl Counter {
         &self,
         id: &str,
         task: &Task<'_>,
-        cancelled: &AtomicBool,
+        vigil: &mut Vigil<'_>,
     ) -> link::Result<Option<Result<Reply, Setback>>> {
-        let (link, is_cancelled) = (&self.link, || cancelled.load(Ordering::Relaxed));
+        let (link, cancelled) = (&self.link, vigil.cancelled);
+        let is_cancelled = || cancelled.load(Ordering::Relaxed);
         // An upload is never cut short: its chunks would stay, with no name to remove them by.
         let mut uploaded = self.uploaded.lock().await;
         if is_cancelled() {
@@ -101,13 +124,13 @@ impl Counter {
             }
             Input::Children(_) => None,
         };
-        link.objects.put(id, &mut Order::encode(task).as_slice()).await?;
+        link.objects.put(id, &Order::encode(task)).await?;
         let mut replies = link.client.subscribe(format!("{RESULTS}{id}")).await?;
         let sent = link.context.publish(format!("{JOBS}{id}"), Job::encode(committee)?.into());
         let sequence = sent.await?.await?.sequence;
         drop(uploaded);
 
-        let mut polled = std::pin::pin!(self.poll(id, sequence));
+        let mut polled = std::pin::pin!(self.poll(id, sequence, vigil));
         while !is_cancelled() {
             tokio::select! {
                 biased;
@@ -123,9 +146,9 @@ impl Counter {
     }
 
     /// Outlasts a restart of the server, which keeps jobs and replies on its disk.
-    async fn poll(&self, id: &str, sequence: u64) -> Result<Reply, Setback> {
-        let (link, mut since, mut overdue) = (&self.link, Instant::now(), Setback::Untaken);
-        while since.elapsed() < self.timeout {
+    async fn poll(&self, id: &str, sequence: u64, vigil: &mut Vigil<'_>) -> Result<Reply, Setback> {
+        let (link, mut in_turn_since) = (&self.link, Instant::now());
+        loop {
             tokio::time::sleep(POLL).await;
             let look = async {
                 let census = link.census(self.timeout).await?;
@@ -134,22 +157,34 @@ impl Counter {
                 let reply = find(&link.results, &format!("{RESULTS}{id}")).await?;
                 link::Result::Ok((census, queued, reply))
             };
-            match look.await {
+            let absence = match look.await {
                 Ok((_, _, Some(reply))) => {
                     return Ok(Reply::decode(&reply.headers, &reply.payload));
                 }
-                Ok((_, false, None)) => return Err(Setback::Lost),
-                Ok((census, ..)) if census.delivered >= sequence => overdue = Setback::Late,
-                // Its time starts when it has its turn.
-                Ok((census, ..)) if census.workers > 0 => since = Instant::now(),
-                Ok(_) => overdue = Setback::Untaken,
-                Err(error) => {
-                    overdue = Setback::Unreachable(error.to_string());
-                    link.repair().await;
+                Ok((census, queued, None)) => {
+                    if census.workers > 0 {
+                        vigil.last_worker = Instant::now();
+                    }
+                    if !queued {
+                        return Err(Setback::Lost);
+                    }
+                    if census.delivered < sequence {
+                        in_turn_since = Instant::now();
+                    }
+                    if in_turn_since.elapsed() >= self.timeout {
+                        return Err(Setback::Late);
+                    }
+                    (census.workers == 0).then_some(Setback::Untaken)
                 }
+                Err(error) => {
+                    link.repair().await;
+                    Some(Setback::Unreachable(error.to_string()))
+                }
+            };
+            if let Some(absence) = absence.filter(|_| vigil.is_deserted()) {
+                return Err(absence);
             }
         }
-        Err(overdue)
     }
 
     /// The name of the committee's object, which is stored once and not with each job.
@@ -160,10 +195,10 @@ impl Counter {
     ) -> link::Result<String> {
         let (objects, name) = (&self.link.objects, format!("{}-{}", self.name, committee.id()));
         if let Some(earlier) = uploaded.replace(name.clone()).filter(|earlier| *earlier != name) {
-            let _ = objects.delete(earlier).await;
+            let _ = objects.remove(&earlier).await;
         }
-        if !objects.info(&name).await.is_ok_and(|info| !info.deleted) {
-            objects.put(name.as_str(), &mut committee.to_json().as_bytes()).await?;
+        if !objects.has(&name).await? {
+            objects.put(&name, committee.to_json().as_bytes()).await?;
         }
         Ok(name)
     }
@@ -183,7 +218,7 @@ impl Counter {
                 link::Result::Ok(())
             };
             if remove(&link.jobs, JOBS).await.is_ok() {
-                let _ = tokio::join!(remove(&link.results, RESULTS), link.objects.delete(&id));
+                let _ = tokio::join!(remove(&link.results, RESULTS), link.objects.remove(&id));
             } else {
                 lock(&self.left_behind).push(id);
             }

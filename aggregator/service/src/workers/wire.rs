@@ -79,8 +79,20 @@ impl Order {
         Ok(Self { draft: Proof::from_bytes(&packed.draft)?, packed })
     }
 
-    /// Checks the input, since the provers rely on it, then makes the STARK and verifies that.
+    /// Makes the STARK, and verifies it.
     pub fn fill(self, committee: Option<&Committee>) -> Result<Vec<u8>> {
+        self.checked(committee, |task| {
+            let proved = task.accept(task.draft.committee_id(), task.prove()?)?;
+            Ok(proved.proof.stark().to_vec())
+        })
+    }
+
+    /// Calls `work` only with a valid input, since the provers rely on that.
+    pub fn checked<T>(
+        self,
+        committee: Option<&Committee>,
+        work: impl FnOnce(&Task<'_>) -> Result<T>,
+    ) -> Result<T> {
         let Self { draft, packed } = self;
         let id = draft.committee_id();
         let (votes, children): (Vec<_>, Vec<_>);
@@ -110,8 +122,7 @@ impl Order {
             children = packed.children.iter().map(verified).collect::<Result<_>>()?;
             Input::Children(children.iter().collect())
         };
-        let task = Task { draft, input };
-        Ok(task.accept(id, task.prove()?)?.proof.stark().to_vec())
+        work(&Task { draft, input })
     }
 }
 
@@ -155,6 +166,14 @@ mod tests {
     ) -> String {
         let packed = Packed { profile: 0, draft: fixture("proof.bin"), signatures, children };
         Order::decode(&packed.as_ssz_bytes()).unwrap().fill(committee).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn an_input_of_version_1_is_read() {
+        let (committee, _) = Committee::from_json(&fixture("committee.json")).unwrap();
+        let input = fixture("job.ssz");
+        let again = |task: &Task<'_>| Ok(Order::encode(task));
+        assert_eq!(Order::decode(&input).unwrap().checked(Some(&committee), again).unwrap(), input);
     }
 
     #[test]

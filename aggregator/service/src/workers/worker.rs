@@ -46,8 +46,8 @@ impl Worker {
         Ok(Self { bench, runtime })
     }
 
-    /// Works until SIGTERM or Ctrl-C, then hands its job back. A proof under way cannot be stopped,
-    /// and runs on until the process exits. `on_idle` is called after some seconds without a job.
+    /// Works until SIGTERM, SIGHUP or Ctrl-C, then hands its job back. A proof under way runs on
+    /// until the process exits. `on_idle` is called after some seconds without a job.
     pub fn run_until_signal(self, on_idle: fn()) -> Result<(), NatsError> {
         let Self { mut bench, runtime } = self;
         let outcome = runtime.block_on(async {
@@ -142,10 +142,10 @@ impl Bench {
 
     async fn prove(&mut self, id: &str, job: &Message) -> link::Result<Vec<u8>> {
         let Job { committee, .. } = Job::decode(&job.payload)?;
-        let order = Order::decode(&self.link.download(id, Order::MAX_BYTES).await?)?;
+        let order = Order::decode(&self.link.objects.get(id, Order::MAX_BYTES).await?)?;
         let known = self.committee.as_ref().is_some_and(|at| at.id() == order.draft.committee_id());
         if let Some(name) = committee.as_ref().filter(|_| !known) {
-            let json = self.link.download(name, hq_committee::MAX_FILE_BYTES).await?;
+            let json = self.link.objects.get(name, hq_committee::MAX_FILE_BYTES).await?;
             let (read, _) = spawn_blocking(move || Committee::from_json(&json)).await??;
             self.committee = Some(Arc::new(read));
         }

@@ -4,6 +4,7 @@ mod chain;
 mod committees;
 mod durability;
 mod guards;
+mod hangup;
 pub mod harness;
 mod lean;
 mod load;

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::Duration;
 
+use async_nats::ConnectOptions;
 use async_nats::jetstream::consumer::PullConsumer;
-use async_nats::jetstream::{self, Context, Message};
+use async_nats::jetstream::{self, Context, Message, stream};
 use futures_util::StreamExt;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::runtime::Runtime;
@@ -34,13 +35,18 @@ pub struct Peer {
     runtime: Runtime,
 }
 
-/// `None`, saying so, where it is not installed and `HQ_REQUIRE_NATS` is not set.
+/// A program that the tests of workers need.
 pub fn program(name: &str) -> Option<PathBuf> {
+    installed(name, "HQ_REQUIRE_NATS")
+}
+
+/// `None`, saying so, where it is not installed and the variable `required` is not set.
+pub fn installed(name: &str, required: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).chain(["/usr/sbin".into()]);
     let found = folders.map(|folder| folder.join(name)).find(|file| file.is_file());
     if found.is_none() {
-        assert!(std::env::var_os("HQ_REQUIRE_NATS").is_none(), "{name} is not installed");
+        assert!(std::env::var_os(required).is_none(), "{name} is not installed");
         // Not `eprintln!`, which a passing test hides.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         let _ = writeln!(std::io::stderr(), "skipped {test}: {name} is not installed");
@@ -129,13 +135,36 @@ impl<'s> Nats<'s> {
     }
 
     pub fn peer(&self) -> Peer {
-        let runtime = Runtime::new().unwrap();
-        let client = runtime.block_on(async_nats::connect(format!("127.0.0.1:{}", self.port)));
-        Peer { context: runtime.block_on(async { jetstream::new(client.unwrap()) }), runtime }
+        Peer::connect(self, ConnectOptions::new())
     }
 }
 
 impl Peer {
+    pub fn log_in(nats: &Nats<'_>, user: &str, password: &str) -> Self {
+        Self::connect(nats, ConnectOptions::with_user_and_password(user.into(), password.into()))
+    }
+
+    fn connect(nats: &Nats<'_>, options: ConnectOptions) -> Self {
+        let runtime = Runtime::new().unwrap();
+        let client = runtime.block_on(options.connect(format!("127.0.0.1:{}", nats.port)));
+        Self { context: runtime.block_on(async { jetstream::new(client.unwrap()) }), runtime }
+    }
+
+    /// From now on, gets a copy of whatever it can see on `subject`.
+    pub fn listen(&self, subject: &'static str) {
+        let copies = self.runtime.block_on(self.context.client().subscribe(subject)).unwrap();
+        self.runtime.spawn(copies.count());
+        self.waiting();
+    }
+
+    /// The server has read the message when this returns.
+    pub fn send(&self, subject: &str, body: &'static str, reply: &'static str) {
+        let client = self.context.client();
+        let sent = client.publish_with_reply(subject.to_owned(), reply, body.into());
+        self.runtime.block_on(sent).unwrap();
+        self.waiting();
+    }
+
     /// Waits for a job.
     pub fn take(&self) -> Message {
         let take = async || {
@@ -160,6 +189,11 @@ impl Peer {
                 context.get_consumer_from_stream("workers", "HQ_JOBS").await.unwrap();
             queue.messages().await.unwrap().count().await
         });
+    }
+
+    pub fn make_empty_stream(&self, name: &str) {
+        let config = stream::Config { name: name.into(), allow_direct: true, ..<_>::default() };
+        self.runtime.block_on(self.context.create_stream(config)).unwrap();
     }
 
     /// How many workers wait for a job.

@@ -1,13 +1,15 @@
 //! `prove --nats`, `serve --nats` and `worker`, against a real `nats-server` on loopback.
 
 mod access;
-mod harness;
+mod cleartext;
+pub mod harness;
+mod permissions;
 
 use hq_circuits::{Proof, SignatureLine};
 use rustix::process::Signal;
 use serde_json::json;
 
-use self::harness::Nats;
+use self::harness::{Nats, Peer};
 use crate::sandbox::{Sandbox, jsonl, message, signed};
 use crate::service::harness::{Server, eventually, unix_time};
 
@@ -33,10 +35,9 @@ fn two_workers_share_a_tree_and_nothing_stays_on_the_server() {
     assert!(!said.contains("warning"), "{said}");
     assert_all_signed(&sandbox, 48);
 
-    let taken = workers.map(|worker| {
-        worker.signal(Signal::TERM);
-        worker.ends_with(0).matches("took a job").count()
-    });
+    workers[0].signal(Signal::TERM);
+    workers[1].signal(Signal::HUP);
+    let taken = workers.map(|worker| worker.ends_with(0).matches("took a job").count());
     assert!(!taken.contains(&0) && taken[0] + taken[1] >= 4, "{taken:?}");
     assert_eq!(nats.peer().stored(), [0; 3]);
 }
@@ -179,6 +180,49 @@ fn the_service_uses_workers_while_there_are_any() {
     assert_eq!(server.metric("hq_worker_jobs_total{outcome=\"done\"}"), 1.0);
     assert!(server.terminate().success());
     assert_eq!(peer.stored(), [0; 3]);
+}
+
+/// The timeout is far longer than the test waits.
+#[test]
+fn the_service_waits_for_no_timeout_when_its_only_worker_or_the_server_dies() {
+    let (sandbox, lines) = voted(4);
+    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let server = Server::start(&sandbox, &format!("{} --nats-timeout-seconds 900", nats.option()));
+    let (peer, doomed) = (nats.peer(), nats.peer());
+    let outcomes =
+        |outcome| server.metric(&format!("hq_worker_jobs_total{{outcome=\"{outcome}\"}}"));
+    let submit_to = |worker: &Peer, lines| {
+        worker.hoard();
+        eventually(|| peer.waiting() == 1);
+        server.submit(lines);
+        eventually(|| peer.stored()[0] == 1);
+    };
+    submit_to(&doomed, &lines);
+    drop(doomed);
+    server.proof(0, message(1));
+    assert_eq!(["untaken", "late", "here"].map(outcomes), [1.0, 0.0, 1.0]);
+
+    let lines = signed(4, 1, message(1)).1;
+    submit_to(&peer, &lines);
+    drop(nats);
+    server.proof(1, message(1));
+    assert_eq!(["unreachable", "here"].map(outcomes), [1.0, 2.0]);
+}
+
+/// Any replica may answer a direct read. Here one that has received nothing yet always does.
+#[test]
+fn a_replica_that_lags_fails_no_job_and_leaves_no_object_behind() {
+    let (sandbox, _) = voted(4);
+    let Some(mut nats) = Nats::start(&sandbox, "-js") else { return };
+    nats.peer().make_empty_stream("BEHIND");
+    let behind = r#"mappings {"$JS.API.DIRECT.GET.OBJ_hq.>": "$JS.API.DIRECT.GET.BEHIND.>"}"#;
+    sandbox.write("nats.conf", behind);
+    nats.restart("-js -c nats.conf");
+    let _worker = nats.worker("");
+    let said = nats.prove("").ends_with(0);
+    assert!(!said.contains("warning"), "{said}");
+    assert_all_signed(&sandbox, 4);
+    assert_eq!(nats.peer().stored(), [0; 3]);
 }
 
 #[test]
