@@ -137,7 +137,7 @@ fn message_cells(status: &SlotStatus, one: &MessageStatus) -> Markup {
             @match status.deadline_ms.map(|deadline| deadline - proof.first_proved_at_ms) {
                 Some(spare @ 0..) => td.proved { (spare) " ms early" },
                 Some(spare) => td.bad { (-spare) " ms late" },
-                None => td.quiet { "none" },
+                None => td.quiet { "no deadline" },
             }
         } @else {
             td colspan="3" {}

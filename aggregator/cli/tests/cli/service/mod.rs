@@ -8,5 +8,6 @@ mod hangup;
 pub mod harness;
 mod lean;
 mod load;
+mod page;
 mod proofs;
 mod quorum;
