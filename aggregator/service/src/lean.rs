@@ -1,11 +1,12 @@
 //! The lean chain's containers, as leanSpec has them at commit 43246bd.
 
 use hq_circuits::{
-    Committee, CommitteeError, Kind, Member, PublicKey, Record, SignatureLine, Suite, decode_hex,
+    Committee, CommitteeError, Kind, MAX_MEMBERS, Member, PublicKey, Record, SignatureLine, Suite,
+    decode_hex,
 };
 use hq_committee::json::{self, BadRecord, Integer};
 use serde::{Deserialize, Deserializer, de};
-use ssz::Decode;
+use ssz::{Decode, DecodeError};
 use ssz_derive::Decode;
 use tree_hash::TreeHash;
 use tree_hash_derive::TreeHash;
@@ -73,6 +74,33 @@ struct Validator {
     index: u64,
 }
 
+/// A list that is not copied. The history and the open votes reach 144 MiB at leanSpec's limits.
+struct Unread;
+
+impl Decode for Unread {
+    fn is_ssz_fixed_len() -> bool {
+        false
+    }
+
+    fn from_ssz_bytes(_: &[u8]) -> Result<Self, DecodeError> {
+        Ok(Self)
+    }
+}
+
+/// `None` if it is too long for a committee, and then not read.
+struct Registry(Option<Vec<Validator>>);
+
+impl Decode for Registry {
+    fn is_ssz_fixed_len() -> bool {
+        false
+    }
+
+    fn from_ssz_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let fits = bytes.len() / Validator::ssz_fixed_len() <= MAX_MEMBERS;
+        fits.then(|| Vec::from_ssz_bytes(bytes)).transpose().map(Self)
+    }
+}
+
 /// Of the fields before and after the registry, only the sizes matter here.
 #[derive(Decode)]
 struct State {
@@ -81,11 +109,11 @@ struct State {
     _latest_block_header: [u8; 112],
     _latest_justified: Checkpoint,
     _latest_finalized: Checkpoint,
-    _historical_block_hashes: Vec<u8>,
-    _justified_slots: Vec<u8>,
-    validators: Vec<Validator>,
-    _justifications_roots: Vec<u8>,
-    _justifications_validators: Vec<u8>,
+    _historical_block_hashes: Unread,
+    _justified_slots: Unread,
+    validators: Registry,
+    _justifications_roots: Unread,
+    _justifications_validators: Unread,
 }
 
 /// A state whose validator registry is no committee.
@@ -105,7 +133,8 @@ pub enum RegistryError {
 pub fn committee_from_state(ssz: &[u8]) -> Result<Committee, RegistryError> {
     let state =
         State::from_ssz_bytes(ssz).map_err(|error| RegistryError::Ssz(format!("{error:?}")))?;
-    let members = state.validators.iter().enumerate().map(|(position, validator)| {
+    let validators = state.validators.0.ok_or(CommitteeError::TooManyMembers)?;
+    let members = validators.iter().enumerate().map(|(position, validator)| {
         if validator.index != position as u64 {
             return Err(RegistryError::Index { position, index: validator.index });
         }

@@ -40,5 +40,9 @@ mod workers;
 pub use clock::{SlotClock, now_ms};
 pub use config::{Config, Token};
 pub use lean::{RegistryError, committee_from_state};
+#[doc(hidden)]
+pub use lean::{attestations_from_json, attestations_from_ssz};
 pub use service::{Service, ServiceError};
+#[doc(hidden)]
+pub use workers::wire;
 pub use workers::{Event, Login, Nats, NatsError, Setback, Worker, Workers};
