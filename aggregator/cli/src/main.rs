@@ -1,5 +1,6 @@
 //! `hq-aggregator`: signatures in, one proof out.
 
+mod backup;
 mod limits;
 mod making;
 mod merge;
@@ -39,6 +40,11 @@ enum Command {
     Split(merge::SplitArgs),
     /// Take votes over HTTP and serve their proofs
     Serve(Box<serve::Args>),
+    /// Copy a service's data into one file, even while it runs
+    Backup(backup::Args),
+    /// What `serve` runs for a job that may have crashed it
+    #[command(name = serve::PROVE_JOB, hide = true)]
+    ProveJob,
     /// Prove jobs for `prove --nats` and `serve --nats`
     Worker(worker::Args),
     /// Play a committee of sample keys against a running service, and report its latency
@@ -49,7 +55,10 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = hq_console::parse::<Cli>().command;
-    let proves = !matches!(command, Command::Simulate(_) | Command::Manuals(_));
+    let proves = !matches!(
+        command,
+        Command::Backup(_) | Command::ProveJob | Command::Simulate(_) | Command::Manuals(_)
+    );
     if proves && hq_console::vector_instructions().is_none() {
         hq_console::warn(
             "this build has no vector instructions, and proves several times slower; \
@@ -62,6 +71,8 @@ fn main() -> ExitCode {
         Command::Split(args) => merge::split(&args),
         Command::Worker(args) => worker::run(args),
         Command::Serve(args) => serve::run(*args),
+        Command::Backup(args) => backup::run(&args),
+        Command::ProveJob => serve::prove_job(),
         Command::Simulate(args) => simulate::run(&args),
         Command::Manuals(manuals) => manuals.run::<Cli>(),
     })

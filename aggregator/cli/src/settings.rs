@@ -33,7 +33,7 @@ pub struct Settings {
     /// The folder for votes and proofs
     #[arg(long, env = "HQ_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
-    /// Any address but loopback needs an admin token [default: 127.0.0.1:5052]
+    /// The address to listen on [default: 127.0.0.1:5052]
     #[arg(long, env = "HQ_LISTEN", value_name = "ADDRESS")]
     listen: Option<SocketAddr>,
     /// Prove only claims with this support: 11, weight:500, 2/3, 67% or over:2/3
@@ -53,17 +53,23 @@ pub struct Settings {
     #[arg(long, env = "HQ_PROFILE")]
     #[serde(deserialize_with = "as_flag")]
     profile: Option<Profile>,
-    /// The memory that one proof may take, such as 2GiB [default: 3.5GiB a STARK]
+    /// The memory that one proof may take, such as 2GiB [default: what it needs, within the machine's]
     #[arg(long, env = "HQ_MAX_MEMORY", value_name = "SIZE")]
     #[serde(deserialize_with = "as_flag")]
     max_memory: Option<Size>,
     /// The most signatures in one STARK [default: as many as fit]
     #[arg(long, env = "HQ_PART_SIZE", value_name = "N")]
     part_size: Option<NonZeroUsize>,
-    /// How long a slot is kept after its last vote [default: an hour on a chain, else 30 days]
+    /// The running time for which a slot is kept after its last vote [default: as the folder has
+    /// it; in a new one an hour on a chain, else 30 days]
     #[arg(long, env = "HQ_RETAIN_SECONDS", value_name = "SECONDS")]
     retain_seconds: Option<NonZeroU32>,
-    /// Answer 503 rather than let the database grow past this
+    /// Let this start change the folder's retention, and delete whatever is then too old
+    // Only a flag: in a file or the environment it would go on allowing every later change.
+    #[arg(long)]
+    #[serde(skip)]
+    change_retention: bool,
+    /// Answer 503 rather than let the database grow past this [default: 32768]
     #[arg(long, env = "HQ_MAX_DATA_MIB", value_name = "MIB")]
     max_data_mib: Option<NonZeroU32>,
     /// The most jobs that wait for the prover [default: 1024]
@@ -75,7 +81,8 @@ pub struct Settings {
     /// How long a client may take over a request's head, or its body [default: 20]
     #[arg(long, env = "HQ_CLIENT_TIMEOUT_SECONDS", value_name = "SECONDS")]
     client_timeout_seconds: Option<NonZeroU16>,
-    /// A file with the bearer token that the admin routes require
+    /// A file with the bearer token that the admin routes require [default: DATA/admin.token,
+    /// which the service writes]
     #[arg(long, env = "HQ_ADMIN_TOKEN_FILE", value_name = "FILE")]
     admin_token_file: Option<PathBuf>,
     /// A file with the bearer token that submissions require
@@ -108,6 +115,7 @@ impl Settings {
         config.part_size = self.part_size.or(file.part_size);
         config.nats = self.nats.or(file.nats).resolve()?;
         config.retain = self.retain_seconds.or(file.retain_seconds).map(seconds);
+        config.change_retention = self.change_retention;
         config.max_data_bytes =
             self.max_data_mib.or(file.max_data_mib).map(|mib| u64::from(mib.get()) << 20);
         config.max_queue = self.max_queue.or(file.max_queue).map_or(config.max_queue, size);

@@ -8,9 +8,9 @@ use hq_prover::NoRecursion;
 use rusqlite::Connection;
 
 use crate::service::{Shared, lock};
-use crate::store::votes::{self, Tally};
-use crate::store::{self, committees};
-use crate::{Config, ServiceError};
+use crate::store::votes::Tally;
+use crate::store::{self, committees, folder, slots};
+use crate::{Config, ServiceError, now_ms};
 
 const CACHED: usize = 4;
 
@@ -25,6 +25,18 @@ pub struct Sitting {
 impl Sitting {
     pub fn qualifies(&self, tally: &Tally) -> bool {
         self.quorum.is_some_and(|quorum| quorum.is_reached(tally.signers, tally.weight))
+    }
+
+    /// Whether the claim is the committee's own, and not just some members'. One signer never makes
+    /// it so, and where any one would do for a proof, it takes over a third of the weight.
+    pub fn backs(&self, tally: &Tally) -> bool {
+        let enough = match self.quorum {
+            Some(quorum) if quorum.is_reached(1, 1) => {
+                3 * tally.weight > self.committee.total_weight()
+            }
+            _ => self.qualifies(tally),
+        };
+        enough && tally.signers >= self.committee.members().len().min(2)
     }
 }
 
@@ -65,6 +77,12 @@ impl Shared {
         }
     }
 
+    /// The highest slot that has had a backed claim or, if that is higher, the clock's.
+    pub fn present_slot(&self, db: &Connection) -> store::Result<u32> {
+        let by_clock = self.config.clock.map_or(0, |clock| clock.slot_at(now_ms()));
+        Ok(folder::backed_slot(db)?.max(by_clock.clamp(0, u32::MAX.into()) as u32))
+    }
+
     /// Seats `committee` from `first_slot` until the next one. Votes that another committee has
     /// cast in those slots are a conflict, unless `discard` allows deleting them.
     pub fn seat(
@@ -73,20 +91,18 @@ impl Shared {
         committee: Committee,
         discard: bool,
     ) -> Result<(), ServiceError> {
-        self.config.quorum(&committee)?;
-        if self.config.max_memory.is_some() || self.config.part_size.is_some() {
-            NoRecursion::check(committee.suite())?;
-        }
+        check_settings(&self.config, &committee)?;
         let conflict = self.store.write(|db| {
-            let slots = first_slot..=committees::last_slot_from(db, first_slot)?;
-            if let Some(&slot) = votes::slots(db, slots.clone(), 1)?.first()
+            let range = first_slot..=committees::last_slot_from(db, first_slot)?;
+            if let Some(slot) = slots::highest_in(db, range.clone())?
                 && committees::at(db, slot)?.1 != committee.id()
             {
                 if !discard {
                     return Ok(Some(slot));
                 }
-                votes::discard(db, slots)?;
+                slots::discard(db, range)?;
             }
+            folder::note_history(db)?;
             committees::save(db, first_slot, &committee).map(|()| None)
         })?;
         if let Some(slot) = conflict {
@@ -97,17 +113,38 @@ impl Shared {
         Ok(())
     }
 
-    /// The committee named at the start must be one that the data knows, or lose it nothing.
+    /// The committee named at the start must be one that the folder knows, unless the folder is
+    /// unused. It keeps its slots, and only its members' names can change.
     pub fn seat_at_start(&self, committee: Committee) -> Result<(), ServiceError> {
         let id = committee.id();
-        let (known, seated, voted) = self.store.read(|db| {
-            let voted = !votes::slots(db, 0..=u32::MAX, 1)?.is_empty();
-            Ok((committees::first_slot_of(db, id)?, committees::count(db)?, voted))
+        let first_slot = self.store.write(|db| {
+            let unused = folder::is_unused(db)?;
+            let first_slot = committees::first_slot_of(db, id)?.or(unused.then_some(0));
+            first_slot.map(|at| committees::save(db, at, &committee).map(|()| at)).transpose()
         })?;
-        match known {
-            Some(first_slot) => self.seat(first_slot, committee, false),
-            None if seated <= 1 && !voted => self.seat(0, committee, false),
-            None => Err(ServiceError::UnknownCommittee(id)),
-        }
+        let first_slot = first_slot.ok_or(ServiceError::UnknownCommittee(id))?;
+        self.committees.put(first_slot, committee, &self.config);
+        Ok(())
     }
+
+    pub fn log_present_committee(&self, db: &Connection) -> store::Result<()> {
+        let slot = self.present_slot(db)?;
+        let Sitting { first_slot, committee, .. } = &*self.sitting(db, slot)?;
+        tracing::info!(slot, first_slot, id = %committee.id(), members = committee.members().len(), "the present committee");
+        Ok(())
+    }
+}
+
+/// Fails if no claim of `committee` could be proved under `config`.
+pub fn check_settings(config: &Config, committee: &Committee) -> Result<(), ServiceError> {
+    config.quorum(committee)?;
+    if let Err(lack) = NoRecursion::check(committee.suite()) {
+        return config.part_size.map_or(Ok(()), |_| Err(lack.into()));
+    }
+    // Else one posted proof would leave its claim without any further proof.
+    let needed = hq_prover::plan::least_memory_to_merge();
+    if config.max_memory.is_some_and(|limit| limit < needed) {
+        return Err(ServiceError::TooLittleMemory(needed));
+    }
+    Ok(())
 }

@@ -1,15 +1,20 @@
 //! What an operator chooses.
 
-use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
+use std::{fmt, io};
 
 use hq_circuits::{Committee, Profile, Quorum, Threshold, ThresholdError};
 use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
 
 use crate::{Nats, SlotClock};
+
+/// Room for an hour of a chain with 4,096 validators, three times over.
+const DEFAULT_DATA_BYTES: u64 = 32 << 30;
 
 /// The settings of a [`Service`](crate::Service).
 #[derive(Clone, Debug)]
@@ -17,11 +22,12 @@ use crate::{Nats, SlotClock};
 pub struct Config {
     /// The folder of the database; made if absent.
     pub data: PathBuf,
-    /// The address to listen on. Any but loopback needs `admin_token`.
+    /// The address to listen on.
     pub listen: SocketAddr,
     /// Claims with less support are not proved.
     pub threshold: Option<Threshold>,
     /// With a clock, a slot is proved at its aggregation interval; without, at once.
+    /// A folder keeps the one that it was first started with.
     pub clock: Option<SlotClock>,
     /// The profile to prove with, whenever there is time for it.
     pub profile: Profile,
@@ -33,9 +39,12 @@ pub struct Config {
     pub nats: Option<Nats>,
     /// With a clock, how many slots late a vote may be.
     pub late_slots: u32,
-    /// How long a slot is kept after its last vote: by default an hour with a clock, else 30 days.
+    /// How long a slot is kept after its last vote, in time that the service runs. By default
+    /// as the folder has it, which in a new one is an hour with a clock, else 30 days.
     pub retain: Option<Duration>,
-    /// The size at which the database counts as full.
+    /// Lets `retain` differ from the folder's, and apply to the slots of a version 1 folder.
+    pub change_retention: bool,
+    /// The size at which the database counts as full: by default 32 GiB.
     pub max_data_bytes: Option<u64>,
     /// The most jobs that wait for the prover.
     pub max_queue: usize,
@@ -43,12 +52,16 @@ pub struct Config {
     pub max_connections: usize,
     /// How long a client may take over a request's head, over its body, or between reads of an answer.
     pub client_timeout: Duration,
-    /// Required on the admin routes, if set.
+    /// Required on the admin routes. By default, the one that the service keeps in `admin.token`
+    /// in its folder.
     pub admin_token: Option<Token>,
     /// Required on submissions, if set.
     pub submit_token: Option<Token>,
     /// Called when the prover has been idle for some seconds, to hand memory back to the system.
     pub on_idle: fn(),
+    /// Gives a command that calls [`prove_piped_job`](crate::prove_piped_job). It proves the jobs
+    /// that may have crashed the service. Without one they are tried here, in half the memory.
+    pub spare_prover: Option<fn() -> io::Result<Command>>,
 }
 
 impl Config {
@@ -65,6 +78,7 @@ impl Config {
             nats: None,
             late_slots: 4,
             retain: None,
+            change_retention: false,
             max_data_bytes: None,
             max_queue: 1024,
             max_connections: 512,
@@ -72,12 +86,12 @@ impl Config {
             admin_token: None,
             submit_token: None,
             on_idle: || (),
+            spare_prover: None,
         }
     }
 
-    pub(crate) fn retention(&self) -> Duration {
-        let hours = if self.clock.is_some() { 1 } else { 30 * 24 };
-        self.retain.unwrap_or(Duration::from_hours(hours))
+    pub(crate) fn data_limit(&self) -> u64 {
+        self.max_data_bytes.unwrap_or(DEFAULT_DATA_BYTES)
     }
 
     pub(crate) fn quorum(&self, committee: &Committee) -> Result<Quorum, ThresholdError> {
@@ -88,20 +102,20 @@ impl Config {
 
 /// A bearer token. It does not print.
 #[derive(Clone)]
-pub struct Token(String);
+pub struct Token(Zeroizing<String>);
 
 impl Token {
     /// `None` unless `text`, trimmed, is at least 8 visible ASCII characters.
     pub fn new(text: &str) -> Option<Self> {
         let text = text.trim();
         (text.len() >= 8 && text.bytes().all(|byte| byte.is_ascii_graphic()))
-            .then(|| Self(text.to_owned()))
+            .then(|| Self(text.to_owned().into()))
     }
 
     /// The value of an `Authorization` header.
     #[doc(hidden)]
     pub fn header(&self) -> String {
-        format!("Bearer {}", self.0)
+        format!("Bearer {}", *self.0)
     }
 
     pub(crate) fn matches(&self, offered: &str) -> bool {

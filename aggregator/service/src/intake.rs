@@ -1,10 +1,10 @@
 //! Takes every waiting submission at once: one batch to verify, one commit to wait for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
-use hq_circuits::{CommitteeId, Record, SignatureLine, parse_signatures};
+use hq_circuits::{Claim, CommitteeId, Record, SignatureLine, parse_signatures};
 use hq_prover::{SkipReason, Vote};
 use rusqlite::Connection;
 use serde::Serialize;
@@ -12,9 +12,11 @@ use tokio::sync::oneshot;
 
 use crate::http::{ApiError, Upload};
 use crate::metrics::count;
+use crate::proving::Offer;
 use crate::service::Shared;
-use crate::store::votes::{self, MESSAGES_PER_MEMBER, Stored, Tally};
-use crate::store::{self, committees};
+use crate::shares::Shares;
+use crate::store;
+use crate::store::votes::{self, Ballot, MESSAGES_PER_MEMBER, Standing};
 use crate::{lean, now_ms};
 
 /// The most submissions that wait for the intake thread.
@@ -56,7 +58,13 @@ struct Checked {
     place: Place,
     vote: Vote,
     committee: CommitteeId,
-    weight: u64,
+}
+
+/// What became of a valid vote.
+enum Outcome {
+    Stored(Standing),
+    NoShare,
+    CommitteeChanged,
 }
 
 struct Batch<'a> {
@@ -157,10 +165,7 @@ impl Batch<'_> {
                     .inc();
                 }
                 match verdict {
-                    Ok(vote) => {
-                        let weight = sitting.committee.members()[vote.member as usize].weight;
-                        valid.push(Checked { place, vote, committee, weight });
-                    }
+                    Ok(vote) => valid.push(Checked { place, vote, committee }),
                     Err(reason) => self.reject(place, reason.to_string()),
                 }
             }
@@ -177,8 +182,8 @@ impl Batch<'_> {
         self.shared.offer(provable);
         for (Checked { place, vote, .. }, outcome) in valid.iter().zip(outcomes) {
             match outcome {
-                Some(Stored::New) => self.receipts[place.0].accepted += 1,
-                Some(Stored::Equivocation) => {
+                Outcome::Stored(Standing::New) => self.receipts[place.0].accepted += 1,
+                Outcome::Stored(Standing::Equivocation) => {
                     tracing::warn!(
                         vote.slot,
                         vote.member,
@@ -187,14 +192,21 @@ impl Batch<'_> {
                     self.shared.metrics.equivocations.inc();
                     self.receipts[place.0].accepted += 1;
                 }
-                Some(Stored::Duplicate) => self.receipts[place.0].duplicate += 1,
-                Some(Stored::TooManyMessages) => {
+                Outcome::Stored(Standing::Duplicate | Standing::Unsigned) => {
+                    self.receipts[place.0].duplicate += 1
+                }
+                Outcome::Stored(Standing::TooManyMessages) => {
                     let reason = format!(
                         "the member has signed {MESSAGES_PER_MEMBER} other messages for this slot"
                     );
                     self.reject(*place, reason);
                 }
-                None => self
+                Outcome::NoShare => {
+                    let reason =
+                        "the member's share of the store is full of votes that have no quorum";
+                    self.reject(*place, reason.into());
+                }
+                Outcome::CommitteeChanged => self
                     .reject(*place, "the slot's committee has just changed; submit again".into()),
             }
         }
@@ -206,32 +218,69 @@ impl Batch<'_> {
     }
 }
 
-/// What became of each vote (`None`: its committee is gone), and the claims that now need a proof.
+/// What became of each vote, and the claims that now need a proof.
 fn insert_all(
     shared: &Shared,
     db: &Connection,
     valid: &[Checked],
-) -> store::Result<(Vec<Option<Stored>>, Vec<Tally>)> {
-    let (mut outcomes, now) = (Vec::with_capacity(valid.len()), now_ms());
-    let mut support = BTreeMap::<_, (usize, u128)>::new();
-    for of_slot in valid.chunk_by(|a, b| a.vote.slot == b.vote.slot) {
-        let (_, seated) = committees::at(db, of_slot[0].vote.slot)?;
-        for Checked { vote, committee, weight, .. } in of_slot {
-            let outcome =
-                (*committee == seated).then(|| votes::insert(db, vote, now)).transpose()?;
-            if matches!(outcome, Some(Stored::New | Stored::Equivocation)) {
-                let (signers, sum) = support.entry((vote.slot, vote.message)).or_default();
-                (*signers, *sum) = (*signers + 1, *sum + u128::from(*weight));
+) -> store::Result<(Vec<Outcome>, Vec<Offer>)> {
+    let (mut outcomes, mut provable) = (Vec::with_capacity(valid.len()), Vec::new());
+    for of_slot in valid.chunk_by(|a, b| (a.vote.slot, a.committee) == (b.vote.slot, b.committee)) {
+        let slot = of_slot[0].vote.slot;
+        let sitting = shared.sitting(db, slot)?;
+        if sitting.committee.id() != of_slot[0].committee {
+            outcomes.extend(of_slot.iter().map(|_| Outcome::CommitteeChanged));
+            continue;
+        }
+        let shares = Shares::new(shared, db, &sitting);
+        let mut signers = BTreeMap::<_, Vec<_>>::new();
+        of_slot
+            .iter()
+            .for_each(|one| signers.entry(one.vote.message).or_default().push(one.vote.member));
+        // Judged with all of the batch, so that a quorum that comes together needs no share.
+        let mut open = BTreeSet::new();
+        for claim in signers.into_iter().filter_map(|(message, all)| Claim::new(slot, message, all))
+        {
+            let (message, new) =
+                (*claim.message(), votes::unknown_among(db, &claim, claim.signers())?);
+            open.extend((!sitting.backs(&shares.with(slot, message, &new)?)).then_some(message));
+        }
+        let mut added = BTreeMap::<_, Vec<_>>::new();
+        for Checked { vote, .. } in of_slot {
+            let outcome = insert(db, &shares, vote, open.contains(&vote.message))?;
+            if matches!(outcome, Outcome::Stored(Standing::New | Standing::Equivocation)) {
+                added.entry(vote.message).or_default().push(vote.member);
             }
             outcomes.push(outcome);
         }
-    }
-    let mut provable = Vec::new();
-    for ((slot, message), (signers, weight)) in support {
-        let tally = votes::add_support(db, slot, message, signers, weight)?;
-        provable.extend(shared.sitting(db, slot)?.qualifies(&tally).then_some(tally));
+        for (message, members) in added {
+            provable.extend(Offer::of(&sitting, shares.support(slot, message, &members)?));
+        }
     }
     Ok((outcomes, provable))
+}
+
+fn insert(db: &Connection, shares: &Shares<'_>, vote: &Vote, open: bool) -> store::Result<Outcome> {
+    let Vote { slot, message, member, ref signature, .. } = *vote;
+    let ballot = Ballot { slot, message, member };
+    let standing = votes::standing(db, ballot, MESSAGES_PER_MEMBER)?;
+    match standing {
+        Standing::New | Standing::Equivocation => {
+            if open && !shares.make_room(ballot, signature)? {
+                return Ok(Outcome::NoShare);
+            }
+            votes::insert(db, ballot, Some(signature), shares.now)?;
+            if open {
+                shares.hold(ballot, signature)?;
+            }
+        }
+        // A signature is evidence that a proof is not, and may save a merge.
+        Standing::Unsigned if !open || shares.hold_evidence(ballot, signature)? => {
+            votes::add_signature(db, ballot, signature)?;
+        }
+        _ => {}
+    }
+    Ok(Outcome::Stored(standing))
 }
 
 impl Receipt {

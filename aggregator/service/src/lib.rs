@@ -22,19 +22,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod admin_token;
 mod clock;
 mod committees;
 mod config;
 mod http;
 mod intake;
+mod janitor;
 mod lean;
 mod metrics;
 mod proving;
 mod received;
 mod service;
+mod shares;
 mod signal;
 mod status;
 mod store;
+mod terms;
 mod workers;
 
 pub use clock::{SlotClock, now_ms};
@@ -42,7 +46,9 @@ pub use config::{Config, Token};
 pub use lean::{RegistryError, committee_from_state};
 #[doc(hidden)]
 pub use lean::{attestations_from_json, attestations_from_ssz};
+pub use proving::prove_piped_job;
 pub use service::{Service, ServiceError};
+pub use store::backup;
 #[doc(hidden)]
 pub use workers::wire;
 pub use workers::{Event, Login, Nats, NatsError, Setback, Worker, Workers};

@@ -7,6 +7,11 @@ use prometheus::{
 
 const SIGNATURE_SECONDS: &[f64] = &[0.005, 0.01, 0.025, 0.05, 0.1, 1.0];
 const PROOF_SECONDS: &[f64] = &[0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 4.0];
+/// A large claim takes minutes, and may wait as long behind another.
+const LATENCY_SECONDS: &[f64] = &[
+    0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0,
+    1800.0, 3600.0,
+];
 const PROOF_BYTES: &[f64] = &[65536.0, 131072.0, 196608.0, 262144.0, 393216.0, 524288.0];
 
 pub struct Metrics {
@@ -28,6 +33,7 @@ pub struct Metrics {
     pub workers: IntGauge,
     pub worker_jobs: IntCounterVec,
     pub equivocations: IntCounter,
+    pub displaced_votes: IntCounter,
     pub queue_depth: IntGauge,
     pub dropped: IntCounterVec,
     pub deadlines: IntCounterVec,
@@ -125,12 +131,16 @@ impl Metrics {
                 "hq_equivocations_total",
                 "Members seen to sign a second message for a slot",
             ),
+            displaced_votes: counter(
+                "hq_displaced_votes_total",
+                "Open votes deleted to make room for their member's later ones",
+            ),
             queue_depth: gauge("hq_queue_depth", "Jobs waiting for the prover"),
             dropped: labelled(
                 "hq_jobs_dropped_total",
                 "Jobs that left the queue unproved",
                 "reason",
-                "stale overflow no_time late failed",
+                "stale overflow no_time no_share late failed",
             ),
             deadlines: labelled(
                 "hq_deadlines_total",
@@ -141,14 +151,14 @@ impl Metrics {
             latency_seconds: histogram(
                 "hq_proof_latency_seconds",
                 "From the time a job could start until its proof was stored",
-                PROOF_SECONDS,
+                LATENCY_SECONDS,
             ),
             proof_bytes: histogram("hq_proof_size_bytes", "Size of the proofs built", PROOF_BYTES),
             refused: labelled(
                 "hq_requests_refused_total",
                 "Requests refused for lack of room",
                 "reason",
-                "intake connections waiters",
+                "intake connections waiters answers",
             ),
             storage_errors: counter("hq_storage_errors_total", "Database operations that failed"),
             pruned_slots: counter("hq_pruned_slots_total", "Slots deleted for their age"),

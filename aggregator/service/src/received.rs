@@ -12,9 +12,10 @@ use crate::committees::Sitting;
 use crate::http::ApiError;
 use crate::intake::Receipt;
 use crate::metrics::count;
-use crate::now_ms;
+use crate::proving::Offer;
 use crate::service::Shared;
-use crate::store::votes::{self, Stored, Tally};
+use crate::shares::Shares;
+use crate::store::votes::{self, Ballot, PROVED_MESSAGES_PER_MEMBER, Standing, Tally};
 use crate::store::{self, children, committees};
 
 /// The proof is stored once for each of its slots.
@@ -76,7 +77,7 @@ fn receive(shared: &Shared, file: &[u8]) -> Result<Receipt, ApiError> {
                 format!("{MAX_WAITING} proofs of this slot are waiting, and this one adds little");
             ApiError::new(StatusCode::TOO_MANY_REQUESTS, reason)
         })?;
-    shared.offer(tallies.into_iter().filter(|tally| sitting.qualifies(tally)));
+    shared.offer(tallies.into_iter().filter_map(|tally| Offer::of(&sitting, tally)));
     Ok(receipt)
 }
 
@@ -88,11 +89,13 @@ fn store(
     proved: &Proved,
     unknown: &[Vec<u32>],
 ) -> store::Result<Option<(Receipt, Vec<Tally>)>> {
-    let (config, committee, now) = (&shared.config, &sitting.committee, now_ms());
+    let (config, committee) = (&shared.config, &sitting.committee);
+    let (shares, size) = (Shares::new(shared, db, sitting), proved.proof.size());
     let (mut receipt, mut news) = (Receipt::default(), Vec::new());
     for ((line, claim), unknown) in (1..).zip(proved.proof.unverified_claims()).zip(unknown) {
         let slot = claim.slot();
-        let timely = config.clock.map_or(Ok(()), |at| at.admit(slot, now, config.late_slots));
+        let timely =
+            config.clock.map_or(Ok(()), |at| at.admit(slot, shares.now.wall, config.late_slots));
         if let Err(reason) = timely {
             receipt.reject(line, reason);
         } else if committees::at(db, slot)?.1 != committee.id() {
@@ -111,22 +114,37 @@ fn store(
 
     let mut tallies = Vec::new();
     for (line, claim, new) in news {
-        let (slot, message, mut added) = (claim.slot(), *claim.message(), Vec::new());
+        let (slot, message) = (claim.slot(), *claim.message());
+        let ballot = |member| Ballot { slot, message, member };
+        let (mut added, mut equivocations) = (Vec::new(), 0);
         for &member in &new {
-            let stored = votes::insert_proved(db, slot, member, message, now)?;
-            shared.metrics.equivocations.inc_by((stored == Stored::Equivocation).into());
-            added.extend((stored != Stored::TooManyMessages).then_some(member));
+            let standing = votes::standing(db, ballot(member), PROVED_MESSAGES_PER_MEMBER)?;
+            equivocations += u64::from(standing == Standing::Equivocation);
+            added.extend((standing != Standing::TooManyMessages).then_some(member));
         }
-        receipt.accepted += added.len();
         receipt.duplicate += claim.signers().len() - new.len();
         if added.len() < new.len() {
-            let (left, most) = (new.len() - added.len(), votes::PROVED_MESSAGES_PER_MEMBER);
+            let (left, most) = (new.len() - added.len(), PROVED_MESSAGES_PER_MEMBER);
             receipt.reject(line, format!("{left} of its signers have {most} other messages"));
         }
-        if !added.is_empty() {
-            let weight = committee.weight_of(added.iter().copied());
-            tallies.push(votes::add_support(db, slot, message, added.len(), weight)?);
+        if added.is_empty() {
+            continue;
         }
+        // Each open claim pays for the whole file, since any one of them keeps it here.
+        let open = !sitting.backs(&shares.with(slot, message, &added)?);
+        if open && !shares.afford_received(&added, size)? {
+            let reason = "it has no quorum, and its new signers' shares of the store are full";
+            receipt.reject(line, reason.into());
+            continue;
+        }
+        added.iter().try_for_each(|&member| votes::insert(db, ballot(member), None, shares.now))?;
+        let tally = shares.support(slot, message, &added)?;
+        if open {
+            shares.hold_received(&tally, &added, size)?;
+        }
+        shared.metrics.equivocations.inc_by(equivocations);
+        receipt.accepted += added.len();
+        tallies.push(tally);
     }
     for of_slot in tallies.chunk_by(|a, b| a.slot == b.slot) {
         children::save(db, of_slot[0].slot, &proved.proof)?;

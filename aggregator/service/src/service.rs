@@ -3,7 +3,6 @@
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
 use std::{io, thread};
 
 use hq_circuits::{Committee, CommitteeId, ThresholdError};
@@ -12,14 +11,18 @@ use tokio::sync::{broadcast, watch};
 
 use crate::metrics::Metrics;
 use crate::proving::{self, Desk, NewProof};
-use crate::store::{Store, votes};
-use crate::{Config, NatsError, Workers, committees, http, intake, now_ms};
+use crate::store::Store;
+use crate::{
+    Config, NatsError, SlotClock, Token, Workers, admin_token, committees, http, intake, janitor,
+    shares, terms,
+};
 
 /// A service that has opened its data and its port.
 pub struct Service {
     shared: Arc<Shared>,
     listener: TcpListener,
     workers: Option<Workers>,
+    retain_ms: i64,
 }
 
 /// Why the service cannot start, go on, or take a committee.
@@ -27,14 +30,34 @@ pub struct Service {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message documents it")]
 pub enum ServiceError {
-    #[error("{0} is not a loopback address, so the admin routes need a token")]
-    TokenNeeded(SocketAddr),
+    #[error("cannot use {}: {cause}", .file.display())]
+    AdminToken { file: PathBuf, cause: io::Error },
     #[error("cannot listen on {address}: {cause}")]
     Listen { address: SocketAddr, cause: io::Error },
     #[error("cannot use {}: {cause}", .folder.display())]
     Data { folder: PathBuf, cause: io::Error },
     #[error("another aggregator is using {}", .0.display())]
     InUse(PathBuf),
+    #[error("{} is not an aggregator's data folder", .0.display())]
+    NoData(PathBuf),
+    #[error(
+        "{} holds a backup beside another database's aggregator.sqlite-wal; restore it into an \
+         empty folder",
+        .0.display()
+    )]
+    ForeignLog(PathBuf),
+    #[error(
+        "the data folder is for {}, and this start is for {}; start it as before, or use a new folder",
+        mode(*.kept), mode(*.given)
+    )]
+    OtherClock { kept: Option<SlotClock>, given: Option<SlotClock> },
+    #[error(
+        "the data folder's votes did not come in their slots by this genesis time and slot length; \
+         start it as before, or use a new folder"
+    )]
+    VotesOfAnotherClock,
+    #[error("the data folder keeps a slot for {kept} seconds, and this start asks for {given}")]
+    OtherRetention { kept: u64, given: u64 },
     #[error("the database has version {0}, which this release does not read")]
     DataVersion(u32),
     #[error("the database failed: {0}")]
@@ -62,6 +85,12 @@ pub enum ServiceError {
     Io(#[from] io::Error),
 }
 
+fn mode(clock: Option<SlotClock>) -> String {
+    clock.map_or("quorum mode".into(), |SlotClock { genesis_time, slot_ms }| {
+        format!("a chain with genesis time {genesis_time} and slots of {slot_ms} ms")
+    })
+}
+
 #[doc(hidden)]
 impl From<rusqlite::Error> for ServiceError {
     fn from(error: rusqlite::Error) -> Self {
@@ -72,6 +101,7 @@ impl From<rusqlite::Error> for ServiceError {
 /// What the threads and the HTTP tasks have in common.
 pub struct Shared {
     pub config: Config,
+    pub admin_token: Token,
     pub store: Store,
     pub committees: committees::Cache,
     pub desk: Desk,
@@ -94,24 +124,17 @@ impl Service {
     /// Opens the data folder and the port. `committee` sits from slot 0 of a new folder.
     pub fn start(config: Config, committee: Committee) -> Result<Self, ServiceError> {
         let address = config.listen;
-        if !address.ip().to_canonical().is_loopback() && config.admin_token.is_none() {
-            return Err(ServiceError::TokenNeeded(address));
-        }
-        config.quorum(&committee)?;
-        // Else one posted proof would leave its claim without any further proof.
-        let needed = hq_prover::plan::least_memory_to_merge();
-        if config.max_memory.is_some_and(|limit| limit < needed) {
-            return Err(ServiceError::TooLittleMemory(needed));
-        }
+        committees::check_settings(&config, &committee)?;
         let workers = config.nats.as_ref().map(Workers::connect).transpose()?;
         let metrics = Metrics::new();
         metrics.is_aggregator.set(1);
+        let errors = metrics.storage_errors.clone();
+        let (store, terms) =
+            Store::open(&config.data, config.data_limit(), errors, |db| terms::agree(db, &config))?;
+        let admin_token = config.admin_token.clone();
         let shared = Arc::new(Shared {
-            store: Store::open(
-                &config.data,
-                config.max_data_bytes,
-                metrics.storage_errors.clone(),
-            )?,
+            admin_token: admin_token.map_or_else(|| admin_token::of_folder(&config.data), Ok)?,
+            store,
             committees: committees::Cache::default(),
             desk: Desk::new(&config),
             checkers: rayon::ThreadPoolBuilder::new().build().map_err(io::Error::other)?,
@@ -123,7 +146,12 @@ impl Service {
         shared.seat_at_start(committee)?;
         let listener =
             TcpListener::bind(address).map_err(|cause| ServiceError::Listen { address, cause })?;
-        Ok(Self { shared, listener, workers })
+        shared.store.write(|db| {
+            terms::record(db, &shared.config, terms, shared.store.now())?;
+            shares::close_backed(&shared, db)?;
+            shared.log_present_committee(db)
+        })?;
+        Ok(Self { shared, listener, workers, retain_ms: terms.retain_ms })
     }
 
     /// The address listened on, which tells the port if 0 was asked for.
@@ -131,9 +159,9 @@ impl Service {
         self.listener.local_addr()
     }
 
-    /// Serves until SIGTERM or Ctrl-C, then finishes the requests and the proof under way.
+    /// Serves until SIGTERM, SIGHUP or Ctrl-C, then finishes the requests and the proof under way.
     pub fn run_until_signal(self) -> Result<(), ServiceError> {
-        let Self { shared, listener, workers } = self;
+        let Self { shared, listener, workers, retain_ms } = self;
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(2)
             .max_blocking_threads(8)
@@ -144,7 +172,7 @@ impl Service {
         let threads = [
             spawn("intake", &shared, move |shared| intake::run(shared, &inbox))?,
             spawn("prover", &shared, move |shared| proving::run(shared, workers.as_ref()))?,
-            spawn("janitor", &shared, move |shared| prune_until(shared, &served))?,
+            spawn("janitor", &shared, move |shared| janitor::run(shared, retain_ms, &served))?,
         ];
 
         let outcome = runtime.block_on(http::serve(listener, shared.clone(), submissions));
@@ -172,17 +200,6 @@ fn spawn(
     }
     let guard = StopOnDrop(shared.clone());
     Ok((name, thread::Builder::new().name(name.into()).spawn(move || work(&guard.0))?))
-}
-
-fn prune_until(shared: &Shared, served: &mpsc::Receiver<()>) {
-    let retention = i64::try_from(shared.config.retention().as_millis()).unwrap_or(i64::MAX);
-    let mut pause = Duration::from_secs(1);
-    while served.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout) {
-        // Small transactions with a gap between them, so that intake never waits long.
-        let pruned = shared.store.write(|db| votes::prune(db, now_ms() - retention)).unwrap_or(0);
-        shared.metrics.pruned_slots.inc_by(pruned as u64);
-        pause = Duration::from_millis(if pruned > 0 { 5 } else { 1000 });
-    }
 }
 
 /// A panic under one of these locks stops the service, which must still be able to wind down.

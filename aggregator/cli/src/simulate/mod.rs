@@ -42,7 +42,7 @@ pub struct Args {
     /// How long to wait for each slot's proof
     #[arg(long, value_name = "SECONDS", default_value_t = 10)]
     wait: u8,
-    /// A file with the service's admin token
+    /// The service's admin token, such as DATA/admin.token; needed to seat new keys every 16 slots
     #[arg(long, value_name = "FILE", env = "HQ_ADMIN_TOKEN_FILE")]
     token_file: Option<PathBuf>,
     /// Print the report as one JSON object
@@ -107,6 +107,13 @@ impl Simulation<'_> {
         };
         let mut voters = self.recognise(upcoming())?;
         let (first, started) = (upcoming(), now_ms());
+        let last = first.saturating_add(self.args.slots.get() - 1);
+        if !voters.sign_at(last) && self.args.token_file.is_none() {
+            return Err(Failure::cannot_run(format_args!(
+                "slots {first} to {last} need new sample keys, and seating those needs the \
+                 service's admin token; give --token-file DATA/admin.token"
+            )));
+        }
         let mut dice = fastrand::Rng::with_seed(self.args.seed);
         if !self.args.json {
             print(report::HEADING)?;
@@ -116,7 +123,7 @@ impl Simulation<'_> {
             let finish = |slot: thread::ScopedJoinHandle<'_, _>| {
                 slot.join().expect("a slot's thread panicked")
             };
-            for slot in (first..=u32::MAX).take(self.args.slots.get() as usize) {
+            for slot in first..=last {
                 if !voters.sign_at(slot) {
                     voters = Voters::at(slot, &voters.committee, self.args.seed).into();
                     self.client.seat(voters.first_slot, &voters.committee)?;

@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "internal to the workspace")]
 
 mod extension;
+pub mod memory;
 mod prover;
 mod quotient;
 

@@ -13,17 +13,7 @@ pub async fn admin(
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    match &api.shared.config.admin_token {
-        Some(token) => require(&request, [token])?,
-        // Any web page that the operator opens can reach loopback.
-        None if request.headers().contains_key(header::ORIGIN) => {
-            return Err(ApiError::new(
-                StatusCode::FORBIDDEN,
-                "a browser needs a token for the admin routes",
-            ));
-        }
-        None => {}
-    }
+    require(&request, [&api.shared.admin_token])?;
     Ok(next.run(request).await)
 }
 
@@ -32,9 +22,8 @@ pub async fn submitter(
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    let config = &api.shared.config;
-    if let Some(token) = &config.submit_token {
-        require(&request, [token].into_iter().chain(&config.admin_token))?;
+    if let Some(token) = &api.shared.config.submit_token {
+        require(&request, [token, &api.shared.admin_token])?;
     }
     Ok(next.run(request).await)
 }

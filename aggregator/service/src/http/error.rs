@@ -40,7 +40,9 @@ impl From<rusqlite::Error> for ApiError {
 impl From<ServiceError> for ApiError {
     fn from(error: ServiceError) -> Self {
         match error {
-            ServiceError::Threshold(_) | ServiceError::NoRecursion(_) => Self::malformed(error),
+            ServiceError::Threshold(_)
+            | ServiceError::NoRecursion(_)
+            | ServiceError::TooLittleMemory(_) => Self::malformed(error),
             ServiceError::VotesOfAnotherCommittee { .. } => Self::new(StatusCode::CONFLICT, error),
             _ => Self::unavailable(error),
         }

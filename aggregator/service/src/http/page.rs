@@ -6,11 +6,11 @@ use axum::response::{Html, IntoResponse};
 use hq_circuits::Committee;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::queries::{AtSlot, present_slot};
+use super::queries::AtSlot;
 use super::{Api, ApiError};
 use crate::service::Shared;
 use crate::status::{self, MessageStatus, SlotStatus};
-use crate::store::votes;
+use crate::store::slots;
 
 const RECENT_SLOTS: u32 = 16;
 
@@ -29,14 +29,14 @@ pub async fn show(
     Query(AtSlot { slot }): Query<AtSlot>,
 ) -> Result<impl IntoResponse, ApiError> {
     let page = api.read(move |shared, db| {
-        let slots = slot
-            .map_or_else(|| votes::slots(db, 0..=u32::MAX, RECENT_SLOTS), |slot| Ok(vec![slot]))?;
+        let present = shared.present_slot(db)?;
+        let slots =
+            slot.map_or_else(|| slots::around(db, present, RECENT_SLOTS), |slot| Ok(vec![slot]))?;
         let detail = if slot.is_some() { ONE_SLOT } else { OVERVIEW };
         let rows = slots
             .into_iter()
             .map(|slot| Ok(slot_rows(&status::of_slot(shared, db, slot)?, detail)));
         let rows = rows.collect::<crate::store::Result<Vec<_>>>()?;
-        let present = present_slot(shared, db)?;
         let summary =
             summary(shared, &shared.sitting(db, slot.unwrap_or(present))?.committee, present);
         Ok(document(&summary, &rows, slot.is_none()))

@@ -16,7 +16,6 @@ use tokio::sync::broadcast::error::RecvError;
 use super::{Api, ApiError, names};
 use crate::proving::NewProof;
 use crate::store::proofs::{self, Subject};
-use crate::store::votes;
 
 const LONGEST_WAIT_SECONDS: f64 = 300.0;
 /// A whole slot's proof is made on request, so that route waits unless told not to.
@@ -47,21 +46,7 @@ pub async fn of_slot(
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let wait = duration(wait.unwrap_or(SLOT_WAIT_SECONDS))?;
-    let requested = api.read(move |shared, db| {
-        let (sitting, mut tallies) = (shared.sitting(db, slot)?, votes::tallies(db, slot)?);
-        tallies.retain(|tally| sitting.qualifies(tally));
-        let votes = tallies.iter().map(|tally| tally.signers).sum();
-        // With one claim, its own proof is the slot's.
-        let only = if let [only] = tallies[..] { Some(only) } else { None };
-        let subject = Subject { slot, message: only.map(|only| only.message) };
-        if proofs::info(db, subject)?.map_or(0, |info| info.votes_seen) < votes {
-            match only {
-                Some(_) => shared.offer(only),
-                None => shared.offer_slot(slot, votes),
-            }
-        }
-        Ok((votes > 0).then_some((subject, votes)))
-    });
+    let requested = api.read(move |shared, db| shared.request_slot(db, slot));
     let none = || {
         ApiError::new(StatusCode::NOT_FOUND, "this slot has no claim that reaches the threshold")
     };

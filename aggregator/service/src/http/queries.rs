@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Api, ApiError};
-use crate::now_ms;
 use crate::service::Shared;
 use crate::status::{self, SlotStatus};
-use crate::store::{self, votes};
+use crate::store::slots;
 
 #[derive(Deserialize)]
 pub struct AtSlot {
@@ -48,7 +47,7 @@ pub async fn committee(
     }
     let sitting = api
         .read(move |shared, db| {
-            shared.sitting(db, slot.map_or_else(|| present_slot(shared, db), Ok)?)
+            shared.sitting(db, slot.map_or_else(|| shared.present_slot(db), Ok)?)
         })
         .await?;
     api.blocking(move |_| {
@@ -61,7 +60,10 @@ pub async fn committee(
 
 pub async fn status(State(api): State<Api>) -> Result<Json<Value>, ApiError> {
     let (slot, recent) = api
-        .read(|shared, db| Ok((present_slot(shared, db)?, votes::slots(db, 0..=u32::MAX, 32)?)))
+        .read(|shared, db| {
+            let present = shared.present_slot(db)?;
+            Ok((present, slots::around(db, present, 32)?))
+        })
         .await?;
     let Shared { config, metrics, desk, .. } = &*api.shared;
     Ok(Json(json!({
@@ -72,12 +74,4 @@ pub async fn status(State(api): State<Api>) -> Result<Json<Value>, ApiError> {
         "slot": slot,
         "recent_slots": recent,
     })))
-}
-
-/// The clock's slot or, without a clock, the highest that has a vote.
-pub fn present_slot(shared: &Shared, db: &rusqlite::Connection) -> store::Result<u32> {
-    Ok(match shared.config.clock {
-        Some(clock) => clock.slot_at(now_ms()).clamp(0, u32::MAX.into()) as u32,
-        None => votes::slots(db, 0..=u32::MAX, 1)?.pop().unwrap_or(0),
-    })
 }

@@ -29,6 +29,8 @@ pub struct Inputs {
     pub children: Vec<(Source, Proof)>,
     pub lines: Vec<SignatureLine>,
     pub votes_seen: usize,
+    /// Whether some signatures were left on disk, for lack of memory.
+    pub cut_short: bool,
 }
 
 /// Where a stored proof is.
@@ -38,12 +40,13 @@ pub enum Source {
     Received(i64),
 }
 
-/// `None` if there is nothing new to prove.
+/// `None` if there is nothing new to prove. Past `most_lines`, the heaviest signers are loaded.
 pub fn load(
     shared: &Shared,
     db: &Connection,
     job: &Job,
     damaged: &[Source],
+    most_lines: usize,
 ) -> store::Result<Option<Inputs>> {
     let Subject { slot, message } = job.subject;
     let sitting = shared.sitting(db, slot)?;
@@ -73,15 +76,17 @@ pub fn load(
         children = choose(db, &sitting, job, &cast, damaged)?;
         let covered = union(children.iter().flat_map(|(_, proof)| proof.unverified_claims()));
         cast.retain(|vote| vote.signed && !covers(&covered, (slot, vote.message), vote.member));
-    } else {
-        // In one STARK, the heaviest signers.
+    }
+    let room = if merges { usize::MAX } else { MAX_SIGNATURES };
+    let cut_short = cast.len().min(room) > most_lines;
+    if cut_short || !merges {
         let weight = |vote: &Cast| sitting.committee.weight_of([vote.member]);
         cast.sort_by_cached_key(|vote| (ranks[&vote.message], Reverse(weight(vote))));
-        cast.truncate(MAX_SIGNATURES);
+        cast.truncate(room.min(most_lines));
     }
     let signature = |vote: &Cast| votes::load(db, slot, vote.member, vote.message).transpose();
     let lines = cast.iter().filter_map(signature).collect::<store::Result<_>>()?;
-    Ok(Some(Inputs { sitting, messages, children, lines, votes_seen }))
+    Ok(Some(Inputs { sitting, messages, children, lines, votes_seen, cut_short }))
 }
 
 /// How many of `messages`, from the first, one merged proof holds. Any one claim fits.

@@ -4,19 +4,24 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use hq_circuits::{CommitteeId, Profile};
-use hq_prover::{Aggregator, Options, ProveError, Proved};
+use hq_prover::{Aggregator, NoRecursion, Options, ProveError, Proved};
 use rusqlite::Connection;
 
 use super::inputs::{self, Inputs};
-use super::making::{self, Effort};
+use super::making::{self, Effort, Place};
+use super::memory::Memory;
 use super::queue::Job;
 use crate::metrics::count;
 use crate::service::Shared;
+use crate::shares::Shares;
 use crate::store::proofs::{self, Making, ProofInfo, Subject};
-use crate::store::{self, children, committees, votes};
+use crate::store::suspects::{self, Record};
+use crate::store::{self, children, votes};
 use crate::{Workers, now_ms};
 
 const STORAGE_RETRY: Duration = Duration::from_secs(1);
+/// How often a job's memory is halved for the processes that die over it.
+const MOST_HALVINGS: u32 = 2;
 
 /// The event that announces a stored proof.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -37,48 +42,41 @@ pub fn prove(
     job: &Job,
     profile: Profile,
 ) -> Option<NewProof> {
-    let (subject, started, mut damaged) = (job.subject, Instant::now(), Vec::new());
-    let mut options = Options::from(profile);
-    (options.max_memory, options.part_size) = (shared.config.max_memory, shared.config.part_size);
-    let (outcome, votes_seen) = 'load: loop {
-        let load = || shared.store.read(|db| inputs::load(shared, db, job, &damaged));
-        let Inputs { sitting, messages, children, lines, votes_seen } =
-            persistently(shared, load)??;
-        // All is checked once more, so that what the disk has damaged costs only itself.
-        let mut with_children = Aggregator::new(&sitting.committee);
-        for (source, proof) in children {
-            if let Err(reason) = with_children.add_proof(proof) {
-                tracing::error!(%reason, "a stored proof is no longer valid");
-                damaged.push(source);
-                continue 'load;
+    let (subject, started) = (job.subject, Instant::now());
+    let record = persistently(shared, || shared.store.write(|db| begin(shared, db, job)))??;
+    let place = place(shared, workers, record);
+    let apart = matches!(place, Place::Apart(_));
+    // A process of its own answers the first crash. Less memory answers the others.
+    let mut halvings = match apart {
+        true => record.crashes.saturating_sub(1).min(MOST_HALVINGS),
+        false => record.crashes,
+    };
+    let outcome = loop {
+        let memory = Memory::new(&shared.config, place, halvings, record.crashes > 0);
+        match attempt(shared, place, memory, job, profile) {
+            Some(Err(error @ ProveError::Stark(_))) if apart && halvings < MOST_HALVINGS => {
+                tracing::warn!(subject.slot, %error, "trying again in half the memory");
+                halvings += 1;
             }
-        }
-        let mut lines = lines.as_slice();
-        loop {
-            let mut aggregator = with_children.clone();
-            for reason in aggregator.add(lines.to_vec()).into_iter().filter_map(Result::err) {
-                tracing::error!(%reason, "a stored signature is no longer valid");
-            }
-            let claims = aggregator.claims();
-            let wanted = claims.iter().filter(|claim| claim.slot() == subject.slot);
-            let wanted = wanted.map(|claim| *claim.message()).filter(|one| messages.contains(one));
-            let outcome = (aggregator.keep_only(subject.slot, wanted))
-                .and_then(|()| making::make(shared, workers, &aggregator, options));
-            match outcome {
-                // A suite without recursion proves the first of them.
-                Err(ProveError::TooManyHashes { .. }) => lines = &lines[..lines.len() * 7 / 8],
-                outcome => break 'load (outcome, votes_seen),
-            }
+            outcome => break outcome,
         }
     };
-    let (proved, effort) = outcome.inspect_err(|error| give_up(shared, subject, error)).ok()?;
+    let leave = |db: &Connection| suspects::leave(db, subject, record, halvings == 0);
+    let outcome =
+        outcome.and_then(|made| made.inspect_err(|error| give_up(shared, subject, error)).ok());
+    let Some((proved, effort, votes_seen)) = outcome else {
+        // The store logs a failure, which leaves the job suspect and does no other harm.
+        let _ = shared.store.write(leave);
+        return None;
+    };
 
     // A merged proof, or another aggregator's, has a profile of its own.
     let shape = hq_circuits::system::shape(proved.proof.committee().suite(), proved.proof.stark());
     let profile = shape.map_or(profile, |(profile, _)| profile);
     let making = Making { votes_seen, profile, seconds: started.elapsed().as_secs_f64() };
-    let (info, first_of_slot) =
-        persistently(shared, || shared.store.write(|db| save(db, subject, &proved, &making)))??;
+    let finish =
+        |db: &Connection| leave(db).and_then(|()| save(shared, db, subject, &proved, &making));
+    let (info, first_of_slot) = persistently(shared, || shared.store.write(finish))??;
     let now = now_ms();
     shared.metrics.latency_seconds.observe((now - job.ready_at) as f64 / 1e3);
     if let Some(clock) = shared.config.clock.filter(|_| first_of_slot) {
@@ -88,6 +86,91 @@ pub fn prove(
     let of = subject.message.map_or("all messages".into(), |message| message.to_string());
     tracing::info!(slot = subject.slot, %of, signers = info.signer_count, %profile, bytes = info.proof_bytes, ms = (info.seconds * 1e3) as u64, "proved");
     Some(NewProof { subject, committee_id: proved.proof.committee_id(), info, effort })
+}
+
+/// Notes on disk that the job is under way. `None`: its votes are gone, or its proof has no room.
+fn begin(shared: &Shared, db: &Connection, job: &Job) -> store::Result<Option<Record>> {
+    let sitting = shared.sitting(db, job.subject.slot)?;
+    let Some(claim) = best_claim(db, job.subject)? else { return Ok(None) };
+    if !Shares::new(shared, db, &sitting).afford_proof(job.subject, &claim)? {
+        count(&shared.metrics.dropped, "no_share", 1);
+        count(&shared.metrics.skipped, "other", 1);
+        return Ok(None);
+    }
+    suspects::enter(db, job.subject, job.signatures).map(Some)
+}
+
+fn best_claim(
+    db: &Connection,
+    Subject { slot, message }: Subject,
+) -> store::Result<Option<votes::Tally>> {
+    match message {
+        Some(message) => votes::tally(db, slot, message),
+        None => Ok(votes::tallies(db, slot)?.first().copied()),
+    }
+}
+
+/// A job that has crashed the service stays away from the workers, whose failures end up here.
+fn place<'a>(shared: &Shared, workers: Option<&'a Workers>, record: Record) -> Place<'a> {
+    let present = workers.map_or(0, Workers::count);
+    shared.metrics.workers.set(present as i64);
+    match (shared.config.spare_prover, workers.filter(|_| present > 0)) {
+        (Some(command), _) if record.crashes > 0 => Place::Apart(command),
+        (_, Some(workers)) => Place::Workers(workers, present),
+        (Some(command), _) if record.like_a_suspect => Place::Apart(command),
+        _ => Place::Here,
+    }
+}
+
+/// The proof, what it took, and the votes that it has seen. `None` if there is nothing to prove.
+fn attempt(
+    shared: &Shared,
+    place: Place<'_>,
+    memory: Memory,
+    job: &Job,
+    profile: Profile,
+) -> Option<Result<(Proved, Effort, usize), ProveError>> {
+    let (slot, mut damaged) = (job.subject.slot, Vec::new());
+    'load: loop {
+        let load = |db: &Connection| inputs::load(shared, db, job, &damaged, memory.most_lines());
+        let Inputs { sitting, messages, children, mut lines, votes_seen, cut_short } =
+            persistently(shared, || shared.store.read(load))??;
+        let committee = &sitting.committee;
+        // All is checked once more, so that what the disk has damaged costs only itself.
+        let mut aggregator = Aggregator::new(committee);
+        for (source, proof) in children {
+            if let Err(reason) = aggregator.add_proof(proof) {
+                tracing::error!(%reason, "a stored proof is no longer valid");
+                damaged.push(source);
+                continue 'load;
+            }
+        }
+        let mut options = Options::from(profile);
+        let mut shortage = cut_short.then(|| memory.shortage_to_load(job.signatures));
+        if NoRecursion::check(committee.suite()).is_ok() {
+            (options.max_memory, options.part_size) = (memory.for_parts(), shared.config.part_size);
+        } else {
+            shortage = memory.cut_to_one_stark(committee, &mut lines, profile).or(shortage);
+        }
+        for reason in aggregator.add(lines).into_iter().filter_map(Result::err) {
+            tracing::error!(%reason, "a stored signature is no longer valid");
+        }
+        let mut claims = aggregator.claims();
+        claims.retain(|claim| claim.slot() == slot && messages.contains(claim.message()));
+        // With more memory the next start can do better, but not once a proof has seen these votes.
+        if let Some(shortage) = shortage
+            && !claims.iter().any(|claim| {
+                sitting
+                    .quorum
+                    .is_some_and(|quorum| quorum.admits(&claim.clone().weighed(committee)))
+            })
+        {
+            return Some(Err(shortage));
+        }
+        let made = (aggregator.keep_only(slot, claims.iter().map(|claim| *claim.message())))
+            .and_then(|()| making::make(shared, place, &aggregator, options));
+        return Some(made.map(|(proved, effort)| (proved, effort, votes_seen)));
+    }
 }
 
 fn give_up(shared: &Shared, subject: Subject, error: &ProveError) {
@@ -104,17 +187,22 @@ fn give_up(shared: &Shared, subject: Subject, error: &ProveError) {
 /// Also says whether it is the slot's first proof. `None`: the slot was pruned or given to another
 /// committee meanwhile.
 fn save(
+    shared: &Shared,
     db: &Connection,
     subject: Subject,
     proved: &Proved,
     making: &Making,
 ) -> store::Result<Option<(ProofInfo, bool)>> {
     let slot = subject.slot;
-    if committees::at(db, slot)?.1 != proved.proof.committee_id()
-        || votes::slots(db, slot..=slot, 1)?.is_empty()
-    {
+    let sitting = shared.sitting(db, slot)?;
+    let claim = best_claim(db, subject)?;
+    let Some(claim) = claim.filter(|_| sitting.committee.id() == proved.proof.committee_id())
+    else {
         return Ok(None);
-    }
+    };
+    let earlier = proofs::info(db, subject)?.map_or(0, |info| info.proof_bytes);
+    let growth = proved.proof.size().saturating_sub(earlier);
+    Shares::new(shared, db, &sitting).hold_proof(subject, &claim, growth)?;
     let first_of_slot = !proofs::any_of_slot(db, slot)?;
     // Not for a whole slot's proof: each claim's own job may still need them.
     if subject.message.is_some() {

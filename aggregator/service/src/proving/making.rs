@@ -1,11 +1,15 @@
 //! Runs one proof's plan, on workers if there are any, and keeps its metrics.
 
+use std::collections::BTreeMap;
+use std::io;
 use std::ops::ControlFlow;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use hq_prover::plan::Plan;
-use hq_prover::{Aggregator, Options, ProveError, Proved, Stage};
+use hq_prover::plan::{Plan, Task};
+use hq_prover::{Aggregator, Options, ProveError, Proved};
 
+use super::apart;
 use crate::metrics::count;
 use crate::service::Shared;
 use crate::{Event, Setback, Workers, now_ms};
@@ -17,19 +21,35 @@ pub struct Effort {
     pub merges: usize,
 }
 
+/// Who makes the STARKs.
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    Here,
+    /// A process of this command for each.
+    Apart(fn() -> io::Result<Command>),
+    /// With how many are present.
+    Workers(&'a Workers, usize),
+}
+
 pub fn make(
     shared: &Shared,
-    workers: Option<&Workers>,
+    place: Place<'_>,
     aggregator: &Aggregator<'_>,
     options: Options,
 ) -> Result<(Proved, Effort), ProveError> {
     let (metrics, started) = (&shared.metrics, Instant::now());
-    let present = workers.map_or(0, Workers::count);
-    metrics.workers.set(present as i64);
-    let plan = Plan::new(aggregator, options, present)?;
-    let (outcome, verifying) = match workers.filter(|_| present > 0) {
-        Some(workers) => on_workers(shared, workers, &plan, present),
-        None => here(shared, &plan),
+    let provers = if let Place::Workers(_, present) = place { present } else { 1 };
+    let plan = Plan::new(aggregator, options, provers)?;
+    let mut verifying = Duration::ZERO;
+    let outcome = match place {
+        _ if plan.jobs() == 0 => plan.run(|_| ControlFlow::Continue(())),
+        Place::Here => in_turn(shared, &plan, &mut verifying, |task| task.prove()),
+        Place::Apart(command) => {
+            in_turn(shared, &plan, &mut verifying, |task| apart::prove(command, task))
+        }
+        Place::Workers(workers, present) => {
+            on_workers(shared, workers, &plan, present, &mut verifying)
+        }
     };
     match &outcome {
         Ok(proved) if plan.jobs() > 0 => {
@@ -48,19 +68,25 @@ pub fn make(
     Ok((outcome?, Effort { signatures: plan.signatures(), merges: plan.merges() }))
 }
 
-/// Also says how long the last verification took.
-fn here(shared: &Shared, plan: &Plan<'_>) -> (Result<Proved, ProveError>, Duration) {
-    let mut stage_began = Instant::now();
-    let outcome = plan.run(|stage| {
-        stage_began = Instant::now();
-        let between_jobs =
-            matches!(stage, Stage::Proving { done: 1.., .. } | Stage::Merging { done: 1.., .. });
-        match between_jobs && *shared.stopping.borrow() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+/// One job after another. `verifying` is how long the last verification took.
+fn in_turn(
+    shared: &Shared,
+    plan: &Plan<'_>,
+    verifying: &mut Duration,
+    prove: impl Fn(&Task<'_>) -> Result<Vec<u8>, ProveError>,
+) -> Result<Proved, ProveError> {
+    let mut results = BTreeMap::new();
+    for job in 0..plan.jobs() {
+        if job > 0 && *shared.stopping.borrow() {
+            return Err(ProveError::Cancelled);
         }
-    });
-    (outcome, stage_began.elapsed())
+        let children: Vec<_> = plan.needs(job).filter_map(|at| results.remove(&at)).collect();
+        let task = plan.task(job, &children)?;
+        let (stark, proved_at) = (prove(&task)?, Instant::now());
+        results.insert(job, task.accept(plan.committee(), stark).map_err(ProveError::SelfCheck)?);
+        *verifying = proved_at.elapsed();
+    }
+    results.into_values().next_back().ok_or(ProveError::NoSignatures)
 }
 
 fn on_workers(
@@ -68,18 +94,18 @@ fn on_workers(
     workers: &Workers,
     plan: &Plan<'_>,
     present: usize,
-) -> (Result<Proved, ProveError>, Duration) {
+    verifying: &mut Duration,
+) -> Result<Proved, ProveError> {
     // On a chain, a proof that takes longer than a vote may be late only holds up newer slots.
     let slots = i64::from(shared.config.late_slots) + 1;
     let late_at =
         shared.config.clock.map(|at| now_ms().saturating_add(slots.saturating_mul(at.length())));
     let give_up = || *shared.stopping.borrow() || late_at.is_some_and(|at| now_ms() > at);
-    let mut verifying = Duration::ZERO;
-    let outcome = workers.run(plan, present, give_up, |event| {
+    workers.run(plan, present, give_up, |event| {
         let outcome = match event {
             Event::Waiting => return,
             Event::Done { here, verified_in, .. } => {
-                verifying = verified_in;
+                *verifying = verified_in;
                 if here { "here" } else { "done" }
             }
             Event::Again { job, setback } => {
@@ -95,6 +121,5 @@ fn on_workers(
             }
         };
         count(&shared.metrics.worker_jobs, outcome, 1);
-    });
-    (outcome, verifying)
+    })
 }

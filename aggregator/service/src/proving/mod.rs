@@ -1,8 +1,10 @@
 //! The prover's thread, and the desk where the other threads leave work for it.
 
+mod apart;
 mod inputs;
 mod job;
 mod making;
+mod memory;
 mod queue;
 mod speed;
 
@@ -10,12 +12,17 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use hq_circuits::Profile;
+use rusqlite::Connection;
 
+pub use self::apart::prove_piped_job;
 pub use self::job::NewProof;
 use self::queue::{Dropped, Job, Queue};
+use crate::committees::Sitting;
 use crate::metrics::count;
 use crate::service::{Shared, lock};
-use crate::store::proofs::Subject;
+use crate::shares::Shares;
+use crate::store;
+use crate::store::proofs::{self, Subject};
 use crate::store::votes::{self, Tally};
 use crate::{Config, Workers, now_ms};
 
@@ -43,6 +50,18 @@ struct State {
 pub enum Activity {
     Proving,
     Queued,
+}
+
+/// A claim that reaches the threshold.
+pub struct Offer {
+    tally: Tally,
+    backed: bool,
+}
+
+impl Offer {
+    pub fn of(sitting: &Sitting, tally: Tally) -> Option<Self> {
+        sitting.qualifies(&tally).then(|| Self { tally, backed: sitting.backs(&tally) })
+    }
 }
 
 enum Next {
@@ -78,15 +97,16 @@ impl Desk {
 }
 
 impl Shared {
-    /// Queues claims that have reached the threshold and have new votes.
-    pub fn offer(&self, tallies: impl IntoIterator<Item = Tally>) {
+    /// Queues claims that have new votes.
+    pub fn offer(&self, offers: impl IntoIterator<Item = Offer>) {
         let now = now_ms();
         self.at_desk(|state| {
-            for tally in tallies {
+            for Offer { tally, backed } in offers {
                 state.queue.offer(Job {
                     subject: Subject { slot: tally.slot, message: Some(tally.message) },
                     signatures: tally.signers,
                     gain: tally.weight.saturating_sub(tally.weight_proved).max(1),
+                    backed,
                     first: tally.votes_proved == 0,
                     ready_at: now,
                 });
@@ -94,11 +114,29 @@ impl Shared {
         });
     }
 
-    /// Queues one proof of all of a slot's claims.
-    pub fn offer_slot(&self, slot: u32, signatures: usize) {
-        let subject = Subject { slot, message: None };
-        let job = Job { subject, signatures, gain: 1, first: false, ready_at: now_ms() };
-        self.at_desk(|state| state.queue.offer(job));
+    /// Sees to one proof of all of a slot's claims that reach the threshold, if any does. Gives its
+    /// subject, and the votes that it will have seen.
+    pub fn request_slot(
+        &self,
+        db: &Connection,
+        slot: u32,
+    ) -> store::Result<Option<(Subject, usize)>> {
+        let (sitting, tallies) = (self.sitting(db, slot)?, votes::tallies(db, slot)?);
+        let offers = Vec::from_iter(tallies.into_iter().filter_map(|one| Offer::of(&sitting, one)));
+        let signatures = offers.iter().map(|offer| offer.tally.signers).sum();
+        // With one claim, its own proof is the slot's.
+        let message = if let [only] = &offers[..] { Some(only.tally.message) } else { None };
+        let subject = Subject { slot, message };
+        if proofs::info(db, subject)?.map_or(0, |info| info.votes_seen) < signatures {
+            if message.is_some() {
+                self.offer(offers);
+            } else {
+                let (backed, ready_at) = (offers.iter().any(|offer| offer.backed), now_ms());
+                let job = Job { subject, signatures, gain: 1, backed, first: false, ready_at };
+                self.at_desk(|state| state.queue.offer(job));
+            }
+        }
+        Ok((signatures > 0).then_some((subject, signatures)))
     }
 
     /// Turns proving on or off, and says which it was.
@@ -210,7 +248,13 @@ fn queue_unfinished(shared: &Shared) {
     // The store logs and counts a failure, and the next vote on a claim queues it again.
     let _ = shared.store.read(|db| {
         votes::each_unfinished(db, |tally| {
-            shared.offer(shared.sitting(db, tally.slot)?.qualifies(&tally).then_some(tally));
+            let sitting = shared.sitting(db, tally.slot)?;
+            let subject = Subject { slot: tally.slot, message: Some(tally.message) };
+            if let Some(offer) = Offer::of(&sitting, tally)
+                && Shares::new(shared, db, &sitting).afford_proof(subject, &tally)?
+            {
+                shared.offer([offer]);
+            }
             Ok(())
         })
     });

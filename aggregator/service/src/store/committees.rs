@@ -20,10 +20,6 @@ pub fn load(db: &Connection, first_slot: u32) -> Result<Committee> {
     })
 }
 
-pub fn count(db: &Connection) -> Result<u32> {
-    db.query_row("SELECT count(*) FROM committees", [], |row| row.get(0))
-}
-
 pub fn first_slot_of(db: &Connection, id: CommitteeId) -> Result<Option<u32>> {
     db.query_row("SELECT max(first_slot) FROM committees WHERE id = ?", [id.as_bytes()], |row| {
         row.get(0)

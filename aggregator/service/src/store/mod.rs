@@ -2,25 +2,36 @@
 //!
 //! Queries are plain functions of a connection, so that callers can join them in one transaction.
 
+mod backup;
 pub mod children;
 pub mod committees;
+pub mod folder;
+pub mod holds;
 pub mod proofs;
+pub mod slots;
+pub mod suspects;
 pub mod votes;
 
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use prometheus::IntCounter;
 use rusqlite::types::Type;
 use rusqlite::{Connection, Row, TransactionBehavior};
 
-use crate::ServiceError;
+pub use self::backup::backup;
+use crate::{ServiceError, now_ms};
 
 pub type Result<T> = rusqlite::Result<T>;
 
-const VERSION: u32 = 1;
+const FILE: &str = "aggregator.sqlite";
+/// Each makes the next version, starting from an empty database.
+const MIGRATIONS: [&str; 2] = [include_str!("version-1.sql"), include_str!("version-2.sql")];
+const VERSION: u32 = MIGRATIONS.len() as u32;
 /// Six signatures fill a page of this size; one would take a whole page of the default size.
 const PAGE_BYTES: u64 = 16384;
 
@@ -29,45 +40,68 @@ pub struct Store {
     reader: Mutex<Connection>,
     writer: Mutex<Connection>,
     errors: IntCounter,
+    opened: Instant,
+    uptime_when_opened: i64,
     _lock: File,
 }
 
+/// One moment, in milliseconds.
+#[derive(Clone, Copy)]
+pub struct Now {
+    /// Since the Unix epoch.
+    pub wall: i64,
+    /// That the service has run on this folder.
+    pub uptime: i64,
+}
+
 impl Store {
-    pub fn open(
+    /// Migrates the database, unless `check` then refuses it.
+    pub fn open<T>(
         folder: &Path,
-        max_bytes: Option<u64>,
+        max_bytes: u64,
         errors: IntCounter,
-    ) -> std::result::Result<Self, ServiceError> {
+        check: impl FnOnce(&Connection) -> std::result::Result<T, ServiceError>,
+    ) -> std::result::Result<(Self, T), ServiceError> {
         let in_folder = |cause| ServiceError::Data { folder: folder.to_owned(), cause };
         fs::create_dir_all(folder).map_err(in_folder)?;
         let lock = File::create(folder.join("lock")).map_err(in_folder)?;
-        lock.try_lock().map_err(|error| match error {
+        take(&lock).map_err(|error| match error {
             TryLockError::WouldBlock => ServiceError::InUse(folder.to_owned()),
             TryLockError::Error(cause) => in_folder(cause),
         })?;
+        if backup::has_foreign_log(folder).map_err(in_folder)? {
+            return Err(ServiceError::ForeignLog(folder.to_owned()));
+        }
 
-        let path = folder.join("aggregator.sqlite");
+        let path = folder.join(FILE);
         let mut writer = Connection::open(&path)?;
         writer.execute_batch(&format!(
             "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
              PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
         ))?;
         let transaction = writer.transaction()?;
-        match transaction.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => transaction.execute_batch(include_str!("schema.sql"))?,
-            VERSION => {}
-            found => return Err(ServiceError::DataVersion(found)),
-        }
+        let version: u32 =
+            transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let steps = MIGRATIONS.get(version as usize..).ok_or(ServiceError::DataVersion(version))?;
+        steps.iter().try_for_each(|step| transaction.execute_batch(step))?;
+        let (checked, uptime_when_opened) = (check(&transaction)?, folder::uptime(&transaction)?);
         transaction.commit()?;
-        if let Some(bytes) = max_bytes {
-            writer.pragma_update(None, "max_page_count", bytes.div_ceil(PAGE_BYTES) as i64)?;
-        }
-        Ok(Self {
+        let pages = max_bytes.div_ceil(PAGE_BYTES).min(u64::from(u32::MAX - 1));
+        writer.pragma_update(None, "max_page_count", pages as i64)?;
+        let store = Self {
             reader: Connection::open(&path)?.into(),
             writer: writer.into(),
             errors,
+            opened: Instant::now(),
+            uptime_when_opened,
             _lock: lock,
-        })
+        };
+        Ok((store, checked))
+    }
+
+    pub fn now(&self) -> Now {
+        let uptime = self.uptime_when_opened + self.opened.elapsed().as_millis() as i64;
+        Now { wall: now_ms(), uptime }
     }
 
     /// Runs `queries` on one snapshot.
@@ -97,6 +131,23 @@ impl Store {
             tracing::error!(%error, "the database failed");
         })
     }
+}
+
+/// Waits a little: a process that a killed service was just starting holds its lock for a moment.
+fn take(lock: &File) -> std::result::Result<(), TryLockError> {
+    for _ in 0..40 {
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(25)),
+            outcome => return outcome,
+        }
+    }
+    lock.try_lock()
+}
+
+/// The size of the database, less the pages that are free for reuse.
+pub fn used_bytes(db: &Connection) -> Result<i64> {
+    let pages = |pragma| db.prepare_cached(pragma)?.query_row([], |row| row.get::<_, i64>(0));
+    Ok((pages("PRAGMA page_count")? - pages("PRAGMA freelist_count")?) * PAGE_BYTES as i64)
 }
 
 /// A column that holds a value's text.

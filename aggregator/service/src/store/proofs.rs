@@ -30,7 +30,7 @@ pub struct ProofInfo {
 }
 
 impl Subject {
-    fn key(&self) -> (u32, &[u8]) {
+    pub(super) fn key(&self) -> (u32, &[u8]) {
         (self.slot, self.message.as_ref().map_or(&[], |message| message.as_bytes()))
     }
 }
@@ -69,6 +69,11 @@ pub fn of_slot(db: &Connection, slot: u32) -> Result<Vec<(Subject, usize)>> {
         .collect()
 }
 
+pub fn delete(db: &Connection, subject: Subject) -> Result<()> {
+    let sql = "DELETE FROM proofs WHERE slot = ? AND message = ?";
+    db.prepare_cached(sql)?.execute(subject.key()).map(drop)
+}
+
 pub fn any_of_slot(db: &Connection, slot: u32) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM proofs WHERE slot = ?")?.exists([slot])
 }
@@ -80,7 +85,7 @@ pub struct Making {
     pub seconds: f64,
 }
 
-/// Replaces the subject's proof. Votes are only ever added, so a later proof is never a worse one.
+/// Replaces the subject's proof. A proved claim never loses a vote, so a later proof is no worse.
 /// Taking a [`Proved`] means that nothing unverified can be stored, and so served.
 pub fn save(
     db: &Connection,

@@ -1,17 +1,22 @@
-//! Votes, their sums by claim, and the slots that they belong to.
-
-use std::ops::RangeInclusive;
+//! Votes, and their sums by claim.
 
 use hq_circuits::{Claim, Message, SignatureLine};
-use hq_prover::Vote;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{Result, parsed};
+use super::{Now, Result, parsed, slots};
 
 /// Two prove an equivocation. The cap keeps one member from filling the disk and the queue.
 pub const MESSAGES_PER_MEMBER: usize = 8;
 /// The same where proofs vouch for them. A block's proof alone has up to nine.
 pub const PROVED_MESSAGES_PER_MEMBER: usize = 16;
+
+/// Who voted for what.
+#[derive(Clone, Copy, Debug)]
+pub struct Ballot {
+    pub slot: u32,
+    pub message: Message,
+    pub member: u32,
+}
 
 /// A stored vote.
 #[derive(Clone, Copy, Debug)]
@@ -34,59 +39,75 @@ pub struct Tally {
     pub weight_proved: u128,
 }
 
+impl Tally {
+    pub const fn empty(slot: u32, message: Message) -> Self {
+        Self { slot, message, signers: 0, weight: 0, votes_proved: 0, weight_proved: 0 }
+    }
+}
+
+/// How a vote stands to those that are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stored {
+pub enum Standing {
     New,
     /// New, and the member's second message for the slot.
     Equivocation,
     Duplicate,
+    /// A duplicate of one that is known only from a proof.
+    Unsigned,
     TooManyMessages,
 }
 
 const TALLIES: &str = "SELECT slot, message, claims.signers, claims.weight,
     coalesce(votes_seen, 0), coalesce(proofs.weight, '0') FROM claims LEFT JOIN proofs USING (slot, message)";
 
-/// Stores `vote`. The caller follows the new ones with [`add_support`] before it commits.
-pub fn insert(db: &Connection, vote: &Vote, now: i64) -> Result<Stored> {
-    let Vote { slot, member, message, signature, .. } = vote;
-    insert_row(db, (*slot, *member, *message), Some(signature), now)
+/// A member may have `most_messages` at a slot.
+pub fn standing(db: &Connection, ballot: Ballot, most_messages: usize) -> Result<Standing> {
+    let sql = "SELECT count(*), max(CASE WHEN message = ? THEN typeof(signature) = 'blob' END)
+               FROM votes WHERE slot = ? AND member = ?";
+    let key = params![ballot.message.as_bytes(), ballot.slot, ballot.member];
+    db.prepare_cached(sql)?.query_row(key, |row| {
+        Ok(match (size(row, 0)?, row.get(1)?) {
+            (_, Some(true)) => Standing::Duplicate,
+            (_, Some(false)) => Standing::Unsigned,
+            (messages, None) if messages >= most_messages => Standing::TooManyMessages,
+            (1, None) => Standing::Equivocation,
+            (_, None) => Standing::New,
+        })
+    })
 }
 
-/// As [`insert`], for a signer whom a verified proof vouches for.
-pub fn insert_proved(
-    db: &Connection,
-    slot: u32,
-    member: u32,
-    message: Message,
-    now: i64,
-) -> Result<Stored> {
-    insert_row(db, (slot, member, message), None, now)
+/// Stores a new vote, with no signature if a verified proof vouches for it. The caller follows it
+/// with [`save_tally`] before it commits.
+pub fn insert(db: &Connection, ballot: Ballot, signature: Option<&[u8]>, now: Now) -> Result<()> {
+    slots::touch(db, ballot.slot, now)?;
+    let row = params![ballot.slot, ballot.member, ballot.message.as_bytes(), signature];
+    db.prepare_cached("INSERT INTO votes VALUES (?, ?, ?, ?)")?.execute(row).map(drop)
 }
 
-fn insert_row(
+/// For a vote that is [`Standing::Unsigned`].
+pub fn add_signature(db: &Connection, ballot: Ballot, signature: &[u8]) -> Result<()> {
+    let sql = "UPDATE votes SET signature = ? WHERE slot = ? AND member = ? AND message = ?";
+    let row = params![signature, ballot.slot, ballot.member, ballot.message.as_bytes()];
+    db.prepare_cached(sql)?.execute(row).map(drop)
+}
+
+/// Deletes a vote of `weight`, and its claim and slot if it was their last.
+pub fn delete(
     db: &Connection,
-    (slot, member, message): (u32, u32, Message),
-    signature: Option<&[u8]>,
-    now: i64,
-) -> Result<Stored> {
-    let message = message.as_bytes();
-    let (signed, same): (usize, usize) = db
-        .prepare_cached("SELECT count(*), count(*) FILTER (WHERE message = ?) FROM votes WHERE slot = ? AND member = ?")?
-        .query_row(params![message, slot, member], |row| Ok((size(row, 0)?, size(row, 1)?)))?;
-    let row = params![slot, member, message, signature];
-    if same > 0 {
-        // A signature is evidence that a proof is not, and may save a merge.
-        db.prepare_cached("UPDATE votes SET signature = ?4 WHERE slot = ?1 AND member = ?2 AND message = ?3 AND signature IS NULL")?
-            .execute(row)?;
-        return Ok(Stored::Duplicate);
+    Ballot { slot, message, member }: Ballot,
+    weight: u128,
+) -> Result<()> {
+    db.prepare_cached("DELETE FROM votes WHERE slot = ? AND member = ? AND message = ?")?
+        .execute(params![slot, member, message.as_bytes()])?;
+    if let Some(before) = tally(db, slot, message)?.filter(|tally| tally.signers > 1) {
+        let (signers, weight) = (before.signers - 1, before.weight - weight);
+        return save_tally(db, &Tally { signers, weight, ..before });
     }
-    if signed >= signature.map_or(PROVED_MESSAGES_PER_MEMBER, |_| MESSAGES_PER_MEMBER) {
-        return Ok(Stored::TooManyMessages);
-    }
-    db.prepare_cached("INSERT INTO slots VALUES (?1, ?2) ON CONFLICT DO UPDATE SET last_vote_at = ?2 WHERE last_vote_at != ?2")?
-        .execute(params![slot, now])?;
-    db.prepare_cached("INSERT INTO votes VALUES (?, ?, ?, ?)")?.execute(row)?;
-    Ok(if signed == 1 { Stored::Equivocation } else { Stored::New })
+    db.prepare_cached("DELETE FROM claims WHERE slot = ? AND message = ?")?
+        .execute(params![slot, message.as_bytes()])?;
+    let sql =
+        "DELETE FROM slots WHERE slot = ?1 AND NOT EXISTS (SELECT 1 FROM claims WHERE slot = ?1)";
+    db.prepare_cached(sql)?.execute([slot]).map(drop)
 }
 
 /// The signers of `claim` who have no such vote here.
@@ -100,24 +121,10 @@ pub fn unknown_among(db: &Connection, claim: &Claim, signers: &[u32]) -> Result<
     signers.iter().filter_map(unknown).collect()
 }
 
-pub fn add_support(
-    db: &Connection,
-    slot: u32,
-    message: Message,
-    signers: usize,
-    weight: u128,
-) -> Result<Tally> {
-    let empty = Tally { slot, message, signers: 0, weight: 0, votes_proved: 0, weight_proved: 0 };
-    let before = tally(db, slot, message)?.unwrap_or(empty);
-    let after =
-        Tally { signers: before.signers + signers, weight: before.weight + weight, ..before };
-    db.prepare_cached("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)")?.execute(params![
-        slot,
-        message.as_bytes(),
-        after.signers as i64,
-        after.weight.to_string()
-    ])?;
-    Ok(after)
+pub fn save_tally(db: &Connection, tally: &Tally) -> Result<()> {
+    let Tally { slot, message, signers, weight, .. } = *tally;
+    let row = params![slot, message.as_bytes(), signers as i64, weight.to_string()];
+    db.prepare_cached("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)")?.execute(row).map(drop)
 }
 
 pub fn tally(db: &Connection, slot: u32, message: Message) -> Result<Option<Tally>> {
@@ -131,6 +138,13 @@ pub fn tallies(db: &Connection, slot: u32) -> Result<Vec<Tally>> {
     let mut tallies = query.query_map([slot], read_tally)?.collect::<Result<Vec<_>>>()?;
     tallies.sort_by_key(|tally| std::cmp::Reverse(tally.weight));
     Ok(tallies)
+}
+
+/// Visits every claim, by slot, without regard to its proof.
+pub fn each_claim(db: &Connection, mut visit: impl FnMut(Tally) -> Result<()>) -> Result<()> {
+    let mut query =
+        db.prepare("SELECT slot, message, signers, weight, 0, '0' FROM claims ORDER BY slot")?;
+    query.query_map([], read_tally)?.try_for_each(|tally| visit(tally?))
 }
 
 /// Visits each claim that has votes which no proof has seen.
@@ -165,26 +179,6 @@ pub fn load(
         })
 }
 
-/// The highest slots in `range` that have votes, descending.
-pub fn slots(db: &Connection, range: RangeInclusive<u32>, most: u32) -> Result<Vec<u32>> {
-    db.prepare_cached(
-        "SELECT slot FROM slots WHERE slot BETWEEN ? AND ? ORDER BY slot DESC LIMIT ?",
-    )?
-    .query_map([*range.start(), *range.end(), most], |row| row.get(0))?
-    .collect()
-}
-
-pub fn discard(db: &Connection, range: RangeInclusive<u32>) -> Result<usize> {
-    db.execute("DELETE FROM slots WHERE slot BETWEEN ? AND ?", range.into_inner())
-}
-
-/// Deletes a few of the slots whose last vote came before `time`, and says how many.
-pub fn prune(db: &Connection, time: i64) -> Result<usize> {
-    let sql =
-        "DELETE FROM slots WHERE slot IN (SELECT slot FROM slots WHERE last_vote_at < ? LIMIT 4)";
-    db.prepare_cached(sql)?.execute([time])
-}
-
 fn read_tally(row: &Row<'_>) -> Result<Tally> {
     Ok(Tally {
         slot: row.get(0)?,
@@ -196,7 +190,7 @@ fn read_tally(row: &Row<'_>) -> Result<Tally> {
     })
 }
 
-fn message(row: &Row<'_>, column: usize) -> Result<Message> {
+pub(super) fn message(row: &Row<'_>, column: usize) -> Result<Message> {
     row.get::<_, [u8; 32]>(column).map(Message::from)
 }
 

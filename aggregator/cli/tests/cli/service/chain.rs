@@ -59,10 +59,11 @@ fn simulate_plays_past_the_sampled_slots_and_only_on_sampled_keys() {
     let simulate =
         format!("hq-aggregator simulate --url {} --slot-ms 50 --wait 120 --json", server.url);
     sandbox.run(&format!("{simulate} --seed 1"), 2).says("not the XMSS one");
+    sandbox.run(&format!("{simulate} --slots 3"), 2).says("give --token-file DATA/admin.token");
 
-    let report = sandbox
-        .run(&format!("{simulate} --slots 3 --absent 0.2 --late 20% --double 20%"), 0)
-        .json();
+    let seating = format!("{simulate} --token-file data/admin.token");
+    let report =
+        sandbox.run(&format!("{seating} --slots 3 --absent 0.2 --late 20% --double 20%"), 0).json();
     assert_eq!([&report["proved"], &report["slots"][0]["slot"]], [3, 14]);
     assert!(server.metric("hq_equivocations_total") > 0.0);
     assert_eq!(server.get("/v1/committee", 200).json()["first_slot"], 16);

@@ -15,7 +15,7 @@ fn a_new_committee_sits_from_its_slot_and_survives_a_restart() {
     let sandbox = Sandbox::with_committee(&old);
     let server = Server::start(&sandbox, "--threshold 2");
     let seat = |rest: &str, file: &str, status| {
-        server.call(&format!("PUT /v1/admin/committees/{rest}"), &[], file, status)
+        server.admin(&format!("PUT /v1/admin/committees/{rest}"), &[], file, status)
     };
 
     server.submit(&[&old_votes[..], &signed(2, 9, message(1)).1[..1]].concat());

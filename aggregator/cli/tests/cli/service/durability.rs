@@ -149,14 +149,14 @@ fn a_disk_that_takes_no_more_gives_503_and_recovers() {
 
 #[test]
 fn a_database_at_its_cap_takes_votes_again_once_pruned() {
-    let (committee, first) = signed(256, 0, message(1));
-    let second = jsonl(&signed(256, 1, message(1)).1[1..]);
+    let (committee, first) = signed(400, 0, message(1));
+    let second = jsonl(&signed(400, 1, message(1)).1[1..]);
     let sandbox = Sandbox::with_committee(&committee);
-    let server = Server::start(&sandbox, "--max-data-mib 1 --retain-seconds 4 --threshold 256");
+    let server = Server::start(&sandbox, "--max-data-mib 2 --retain-seconds 4 --threshold 400");
     server.submit(&first[1..]);
     assert!(server.call("POST /v1/signatures", &[], &second, 503).text().contains("full"));
     eventually(|| server.metric("hq_pruned_slots_total") == 1.0);
-    assert_eq!(server.call("POST /v1/signatures", &[], &second, 200).json()["accepted"], 255);
+    assert_eq!(server.call("POST /v1/signatures", &[], &second, 200).json()["accepted"], 399);
 }
 
 #[test]

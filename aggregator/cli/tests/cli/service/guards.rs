@@ -2,8 +2,9 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::os::unix::fs::MetadataExt;
 
-use super::harness::{Server, eventually};
+use super::harness::{SERVE, Server, eventually};
 use crate::sandbox::{Sandbox, jsonl, message, signed};
 
 fn sandbox() -> Sandbox {
@@ -26,10 +27,6 @@ fn answer(mut stream: TcpStream) -> String {
 #[test]
 fn tokens_guard_the_admin_routes_and_submissions() {
     let sandbox = sandbox();
-    // The data folder cannot be made, so not even a broken guard would open the port.
-    sandbox
-        .run("hq-aggregator serve --committee committee.json --data committee.json/data --listen 0.0.0.0:0", 2)
-        .says("--admin-token-file");
     sandbox.write("admin", "\u{feff}the-admin-token\r\n");
     sandbox.write("submit", "the-submit-token\n");
     let server = Server::start(
@@ -54,6 +51,33 @@ fn tokens_guard_the_admin_routes_and_submissions() {
         }
     }
     server.get("/v1/slots/0", 200);
+    assert!(!sandbox.path("data/admin.token").exists());
+}
+
+#[test]
+fn without_a_configured_token_the_admin_routes_need_the_folders_own() {
+    let (sandbox, other) = (sandbox(), sandbox());
+    let server = Server::start(&sandbox, "");
+    let committee = sandbox.read("committee.json");
+    for (route, body) in [
+        ("PUT /v1/admin/committees/9", &committee[..]),
+        ("POST /lean/v0/admin/aggregator", br#"{"enabled": true}"#),
+        ("GET /lean/v0/admin/aggregator", b""),
+    ] {
+        server.call(route, &[], body, 401);
+        server.call(route, &[("authorization", "Bearer ")], body, 401);
+        server.admin(route, &[], body, 200);
+    }
+    let token = sandbox.read("data/admin.token");
+    assert_eq!(token.trim_ascii().len(), 64);
+    assert_eq!(sandbox.path("data/admin.token").metadata().unwrap().mode() & 0o777, 0o600);
+
+    drop((server, Server::start(&other, "")));
+    assert!(other.read("data/admin.token") != token);
+    drop(Server::start(&sandbox, ""));
+    assert!(sandbox.read("data/admin.token") == token);
+    sandbox.write("data/admin.token", "");
+    sandbox.run(SERVE, 2).says("admin.token: a token is at least 8");
 }
 
 #[test]
@@ -76,13 +100,7 @@ fn bad_requests_get_a_reason() {
     let receipt = server.call("POST /v1/signatures", &[], "{}\nnot JSON", 200).json();
     assert_eq!(receipt["rejected"][0]["reason"], "missing field `slot`");
     server.call("POST /v1/signatures", &[], "{}".repeat(10_000), 413);
-    server.call("POST /lean/v0/admin/aggregator", &[], r#"{"enabled": 1}"#, 400);
-    server.call(
-        "POST /lean/v0/admin/aggregator",
-        &[("origin", "null")],
-        r#"{"enabled": false}"#,
-        403,
-    );
+    server.admin("POST /lean/v0/admin/aggregator", &[], r#"{"enabled": 1}"#, 400);
 
     let mut largest = jsonl(&signed(2, 0, message(1)).1).into_bytes();
     largest.resize(8 << 20, b' ');

@@ -1,6 +1,7 @@
 //! A running service, and a client for it.
 
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,8 @@ pub struct Server {
 #[derive(Clone)]
 pub struct Client {
     pub url: String,
+    /// Where the service keeps its admin token, if its folder is `data`.
+    token_file: PathBuf,
 }
 
 #[derive(Debug)]
@@ -39,7 +42,9 @@ impl Server {
     pub fn spawn(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let url = BufReader::new(process.stdout.take().unwrap()).lines().next();
-        Self { process, client: Client { url: url.expect("the service did not start").unwrap() } }
+        let url = url.expect("the service did not start").unwrap();
+        let token_file = command.get_current_dir().unwrap().join("data/admin.token");
+        Self { process, client: Client { url, token_file } }
     }
 
     pub fn pid(&self) -> Pid {
@@ -109,6 +114,20 @@ impl Client {
         answer
     }
 
+    /// As [`Self::call`], with the admin token.
+    #[track_caller]
+    pub fn admin(
+        &self,
+        line: &str,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+        status: u16,
+    ) -> Answer {
+        let bearer =
+            format!("Bearer {}", std::fs::read_to_string(&self.token_file).unwrap().trim());
+        self.call(line, &[headers, &[("authorization", &bearer)]].concat(), body, status)
+    }
+
     #[track_caller]
     pub fn get(&self, path: &str, status: u16) -> Answer {
         self.call(&format!("GET {path}"), &[], "", status)
@@ -130,7 +149,7 @@ impl Client {
     }
 
     pub fn set_proving(&self, enabled: bool) -> Value {
-        self.call(
+        self.admin(
             "POST /lean/v0/admin/aggregator",
             &[],
             format!(r#"{{"enabled": {enabled}}}"#),

@@ -81,7 +81,7 @@ fn a_committee_is_read_from_the_validator_registry() {
         "hq-aggregator serve --registry state.ssz --data data --listen 127.0.0.1:0 --log error",
     ));
     let mut next = state(&lean(4));
-    server.call("PUT /v1/admin/committees/7", &[SSZ], &next, 200);
+    server.admin("PUT /v1/admin/committees/7", &[SSZ], &next, 200);
     for (slot, members) in [(6, 3), (7, 4)] {
         assert_eq!(
             server.get(&format!("/v1/committee?slot={slot}"), 200).json()["committee_id"],
@@ -91,9 +91,9 @@ fn a_committee_is_read_from_the_validator_registry() {
     next[229 + 104] = 2;
     assert!(
         server
-            .call("PUT /v1/admin/committees/8", &[SSZ], &next, 400)
+            .admin("PUT /v1/admin/committees/8", &[SSZ], &next, 400)
             .text()
             .contains("has index 2")
     );
-    server.call("PUT /v1/admin/committees/8", &[SSZ], &next[..200], 400);
+    server.admin("PUT /v1/admin/committees/8", &[SSZ], &next[..200], 400);
 }

@@ -29,7 +29,10 @@ fn proof_ms() -> u64 {
 
 /// The simulation's report, and the service's resident MiB ten times a second.
 fn simulate(sandbox: &Sandbox, server: &Server, options: &str) -> (Value, Vec<f64>) {
-    let line = format!("hq-aggregator simulate --url {} --wait 5 --json {options}", server.url);
+    let line = format!(
+        "hq-aggregator simulate --url {} --token-file data/admin.token --wait 5 --json {options}",
+        server.url
+    );
     thread::scope(|scope| {
         let (simulation, mut memory) = (scope.spawn(|| sandbox.run(&line, 0).json()), Vec::new());
         while !simulation.is_finished() {

@@ -128,7 +128,7 @@ fn the_api_document_and_the_dashboard_name_what_exists() {
     );
     for path in server.get("/v1/openapi.json", 200).json()["paths"].as_object().unwrap().keys() {
         // 405 and not 404: the route is there.
-        server.call(&format!("DELETE {}", path.replace(['{', '}'], "")), &[], "", 405);
+        server.admin(&format!("DELETE {}", path.replace(['{', '}'], "")), &[], "", 405);
     }
     let dashboard = include_str!("../../../../service/deploy/grafana-dashboard.json");
     let words = dashboard.split(|c: char| !c.is_alphanumeric() && c != '_');

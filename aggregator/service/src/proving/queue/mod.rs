@@ -17,6 +17,8 @@ pub struct Job {
     pub signatures: usize,
     /// The weight that its proof would add. Zero: the same signers in a smaller proof.
     pub gain: u128,
+    /// Whether its claim, or one of them, is [backed](crate::committees::Sitting::backs).
+    pub backed: bool,
     /// Whether the subject has no proof yet.
     pub first: bool,
     /// When it could first have started.
@@ -115,15 +117,18 @@ impl Queue {
         }
     }
 
-    /// With a clock the newest slot leads, since only it can still be on time. Without one, every
-    /// quorum gets a proof before any gets a better one.
+    /// Backed claims lead, so that no flood of others holds them up. With a clock the newest slot
+    /// is next, since only it can still be on time. Without one, every quorum gets a proof before
+    /// any gets a better one, and the slot, which the signers choose, only breaks ties.
     fn urgency(&self, job: &Job) -> impl Ord + use<> {
         (
             job.gain > 0,
-            self.clock.is_none() && job.first,
-            job.subject.slot,
+            job.backed,
+            self.clock.map(|_| job.subject.slot),
+            self.clock.is_none() && job.backed && job.first,
             job.subject.message.is_some(),
             job.gain,
+            job.subject.slot,
         )
     }
 
@@ -131,8 +136,9 @@ impl Queue {
         let Some(clock) = self.clock else { return Some(self.preferred) };
         let slot = job.subject.slot;
         if job.first && job.subject.message.is_some() {
-            let rivals =
-                self.jobs.values().filter(|other| other.first && other.subject.slot == slot);
+            let rivals = (self.jobs.values()).filter(|other| {
+                other.first && other.backed == job.backed && other.subject.slot == slot
+            });
             let sizes: Vec<_> = rivals.chain([job]).map(|job| job.signatures).collect();
             return Some(self.speeds.choose(self.preferred, &sizes, clock.deadline(slot) - now));
         }

@@ -12,7 +12,14 @@ fn queue(with_clock: bool, capacity: usize) -> Queue {
 
 fn job(slot: u32, message: u8, signers: usize, now: i64) -> Job {
     let subject = Subject { slot, message: Some([message; 32].into()) };
-    Job { subject, signatures: signers, gain: signers as u128, first: true, ready_at: now }
+    Job {
+        subject,
+        signatures: signers,
+        gain: signers as u128,
+        backed: true,
+        first: true,
+        ready_at: now,
+    }
 }
 
 fn drain(queue: &mut Queue, now: i64) -> Vec<(u32, usize)> {
@@ -41,6 +48,17 @@ fn without_a_clock_first_proofs_lead_and_a_full_queue_sheds_its_least() {
     queue.drop_stale(i64::MAX);
     assert_eq!(queue.dropped, [Dropped::Overflow]);
     assert_eq!(drain(&mut queue, 0), [(2, 12), (1, 11), (9, 50)]);
+}
+
+#[test]
+fn without_a_clock_weight_leads_and_open_claims_come_last() {
+    let mut queue = queue(false, 8);
+    queue.offer(Job { backed: false, ..job(900, 1, 1, 0) });
+    queue.offer(Job { backed: false, ..job(3, 1, 2, 0) });
+    queue.offer(Job { first: false, gain: 1, ..job(1, 1, 8, 0) });
+    queue.offer(job(5, 1, 6, 0));
+    queue.offer(job(2, 1, 7, 0));
+    assert_eq!(drain(&mut queue, 0), [(2, 7), (5, 6), (1, 8), (3, 2), (900, 1)]);
 }
 
 #[test]

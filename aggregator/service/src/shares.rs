@@ -1,0 +1,218 @@
+//! Keeps members who are not a quorum from filling the store.
+//!
+//! A claim is *open* until it is [backed](Sitting::backs), and what it takes counts against its
+//! signers until then. Each member has two shares: one for *loose* signatures, which no proof stands
+//! for, and one for proofs with their votes. Anyone can wrap a member's vote in a large proof, and
+//! that must not cost the member its next vote.
+
+use hq_circuits::Message;
+use rusqlite::Connection;
+
+use crate::committees::Sitting;
+use crate::proving::Activity;
+use crate::service::Shared;
+use crate::store::holds::{self, Held, Loose};
+use crate::store::proofs::{self, Subject};
+use crate::store::votes::{self, Ballot, Tally};
+use crate::store::{self, Now, folder};
+
+/// A vote's rows and index entries, beside its signature.
+const ROW_BYTES: i64 = 512;
+/// Two votes fit, however large the committee.
+const LEAST_LOOSE_SHARE: i64 = 8 << 10;
+const LARGEST_LOAN: i64 = 256 << 20;
+/// What a proof is taken to need before it is made.
+const PROOF_BYTES: i64 = 256 << 10;
+/// For this long a vote gives way to no other, so that a flood is refused and not churned through.
+const GRACE_MS: i64 = 60_000;
+
+/// The shares of one committee's members, within one transaction.
+pub struct Shares<'a> {
+    shared: &'a Shared,
+    db: &'a Connection,
+    sitting: &'a Sitting,
+    pub now: Now,
+}
+
+impl<'a> Shares<'a> {
+    pub fn new(shared: &'a Shared, db: &'a Connection, sitting: &'a Sitting) -> Self {
+        Self { shared, db, sitting, now: shared.store.now() }
+    }
+
+    /// Whether the member may hold one more signature open, if need be in place of its lowest ones.
+    /// Only a higher slot displaces a vote, so replaying old votes cannot push out a live one.
+    pub fn make_room(&self, ballot: Ballot, signature: &[u8]) -> store::Result<bool> {
+        let (holder, bytes) = (self.holder(ballot.member), cost(signature));
+        let held = holds::of_holder(self.db, &holder)?.loose;
+        let fair = self.fair_share().max(LEAST_LOOSE_SHARE);
+        if held == 0 || held + bytes <= fair {
+            return Ok(true);
+        }
+        let mut lacking = (held + bytes - fair.max(self.loan()?)).min(bytes).min(held);
+        let present = folder::backed_slot(self.db)?;
+        let gives_way = |old: &Loose| {
+            let Ballot { slot, message, .. } = old.ballot;
+            let overtaken = slot < present && present <= ballot.slot;
+            let subject = Subject { slot, message: Some(message) };
+            slot < ballot.slot
+                && (overtaken || self.now.uptime - old.since >= GRACE_MS)
+                && self.shared.desk.activity(subject) != Some(Activity::Proving)
+        };
+        let displaced = holds::lowest_loose(self.db, &holder, |old| {
+            let taken = lacking > 0 && gives_way(old);
+            lacking -= if taken { old.bytes } else { 0 };
+            taken
+        })?;
+        if lacking > 0 {
+            return Ok(false);
+        }
+        displaced.iter().try_for_each(|old| self.displace(old.ballot)).map(|()| true)
+    }
+
+    /// Counts a stored signature against its member.
+    pub fn hold(&self, ballot: Ballot, signature: &[u8]) -> store::Result<()> {
+        self.add(ballot, Held { loose: cost(signature), proved: 0 })
+    }
+
+    /// Counts the signature of a vote that a proof stands for, if its member has room for it.
+    pub fn hold_evidence(&self, ballot: Ballot, signature: &[u8]) -> store::Result<bool> {
+        let proved = signature.len() as i64;
+        let fits = self.rooms(&[ballot.member])?[0] >= proved;
+        if fits {
+            self.add(ballot, Held { loose: 0, proved })?;
+        }
+        Ok(fits)
+    }
+
+    /// Whether `members` together have room for a received proof of `size` bytes that adds them.
+    pub fn afford_received(&self, members: &[u32], size: usize) -> store::Result<bool> {
+        Ok(self.rooms(members)?.iter().sum::<i64>() >= received_cost(members, size))
+    }
+
+    pub fn hold_received(&self, claim: &Tally, members: &[u32], size: usize) -> store::Result<()> {
+        self.spread(claim, members, received_cost(members, size))
+    }
+
+    /// Whether there is room for a proof of `subject`, whose best-supported claim is `claim`.
+    pub fn afford_proof(&self, subject: Subject, claim: &Tally) -> store::Result<bool> {
+        if self.sitting.backs(claim) {
+            return Ok(true);
+        }
+        let (members, loose): (Vec<_>, Vec<_>) =
+            holds::of_claim(self.db, claim.slot, claim.message)?.into_iter().unzip();
+        let file = proofs::info(self.db, subject)?.map_or(PROOF_BYTES, |_| 0);
+        // Votes from a version 1 folder count against nobody.
+        Ok(members.is_empty()
+            || self.rooms(&members)?.iter().sum::<i64>() >= file + loose.iter().sum::<i64>())
+    }
+
+    /// Counts the `growth` of that proof. A claim's own proof also takes over its loose votes.
+    pub fn hold_proof(&self, subject: Subject, claim: &Tally, growth: usize) -> store::Result<()> {
+        let votes = holds::of_claim(self.db, claim.slot, claim.message)?;
+        let members = Vec::from_iter(votes.iter().map(|&(member, _)| member));
+        let taken_over = if subject.message.is_some() { &votes[..] } else { &[] };
+        let bytes = growth as i64 + taken_over.iter().map(|&(_, loose)| loose).sum::<i64>();
+        self.spread(claim, &members, bytes)?;
+        taken_over.iter().filter(|(_, loose)| *loose > 0).try_for_each(|&(member, loose)| {
+            self.add(ballot(claim, member), Held { loose: -loose, proved: 0 })
+        })
+    }
+
+    /// Adds new signers to a claim. Once it is backed it counts against nobody, and marks the present.
+    pub fn support(&self, slot: u32, message: Message, members: &[u32]) -> store::Result<Tally> {
+        let tally = self.with(slot, message, members)?;
+        votes::save_tally(self.db, &tally)?;
+        if self.sitting.backs(&tally) {
+            close(self.db, &tally)?;
+        }
+        Ok(tally)
+    }
+
+    /// The claim as it would be with these new signers.
+    pub fn with(&self, slot: u32, message: Message, members: &[u32]) -> store::Result<Tally> {
+        let mut tally =
+            votes::tally(self.db, slot, message)?.unwrap_or(Tally::empty(slot, message));
+        tally.signers += members.len();
+        tally.weight += self.sitting.committee.weight_of(members.iter().copied());
+        Ok(tally)
+    }
+
+    /// Over all members, each of the two shares comes to an eighth of the store.
+    fn fair_share(&self) -> i64 {
+        self.limit() / 8 / self.sitting.committee.members().len() as i64
+    }
+
+    /// What a share is raised to while half of the store is free, since few members use theirs.
+    fn loan(&self) -> store::Result<i64> {
+        let roomy = store::used_bytes(self.db)? < self.limit() / 2;
+        Ok(if roomy { (self.limit() / 8).min(LARGEST_LOAN) } else { 0 })
+    }
+
+    fn limit(&self) -> i64 {
+        // Past any disk, and small enough to be summed over a committee.
+        self.shared.config.data_limit().min(1 << 60) as i64
+    }
+
+    /// What is left of each member's share for proofs.
+    fn rooms(&self, members: &[u32]) -> store::Result<Vec<i64>> {
+        let share = self.fair_share().max(self.loan()?);
+        let held = |&member: &u32| holds::of_holder(self.db, &self.holder(member));
+        members.iter().map(|member| Ok((share - held(member)?.proved).max(0))).collect()
+    }
+
+    /// In proportion to their room, so that one who has none cannot hold up the others' proof.
+    fn spread(&self, claim: &Tally, members: &[u32], bytes: i64) -> store::Result<()> {
+        let rooms = Vec::from_iter(self.rooms(members)?.into_iter().map(|room| room as u128 + 1));
+        let all: u128 = rooms.iter().sum();
+        members.iter().zip(rooms).try_for_each(|(&member, room)| {
+            let proved = (bytes as u128 * room).div_ceil(all) as i64;
+            self.add(ballot(claim, member), Held { loose: 0, proved })
+        })
+    }
+
+    fn displace(&self, ballot: Ballot) -> store::Result<()> {
+        let Ballot { slot, message, member } = ballot;
+        let sitting = self.shared.sitting(self.db, slot)?;
+        if votes::tally(self.db, slot, message)?.is_some_and(|tally| sitting.qualifies(&tally)) {
+            // It may have counted this vote, and is made again on request.
+            proofs::delete(self.db, Subject { slot, message: None })?;
+        }
+        holds::release_vote(self.db, ballot)?;
+        votes::delete(self.db, ballot, sitting.committee.weight_of([member]))?;
+        self.shared.metrics.displaced_votes.inc();
+        Ok(())
+    }
+
+    fn add(&self, ballot: Ballot, more: Held) -> store::Result<()> {
+        holds::add(self.db, ballot, &self.holder(ballot.member), more, self.now.uptime)
+    }
+
+    fn holder(&self, member: u32) -> Vec<u8> {
+        self.sitting.committee.members()[member as usize].public_key.to_bytes().to_vec()
+    }
+}
+
+/// Closes the claims that are backed under this start's threshold, or were stored by version 1.
+pub fn close_backed(shared: &Shared, db: &Connection) -> store::Result<()> {
+    votes::each_claim(db, |tally| match shared.sitting(db, tally.slot)?.backs(&tally) {
+        true => close(db, &tally),
+        false => Ok(()),
+    })
+}
+
+fn close(db: &Connection, claim: &Tally) -> store::Result<()> {
+    holds::release_claim(db, claim.slot, claim.message)?;
+    folder::raise_backed_slot(db, claim.slot)
+}
+
+const fn ballot(claim: &Tally, member: u32) -> Ballot {
+    Ballot { slot: claim.slot, message: claim.message, member }
+}
+
+const fn cost(signature: &[u8]) -> i64 {
+    signature.len() as i64 + ROW_BYTES
+}
+
+const fn received_cost(members: &[u32], size: usize) -> i64 {
+    size as i64 + members.len() as i64 * ROW_BYTES
+}
