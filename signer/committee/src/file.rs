@@ -17,8 +17,11 @@ impl Committee {
         if genesis::is_genesis(&text) {
             return Ok((genesis::committee(&text)?, Vec::new()));
         }
+        if text.trim().is_empty() {
+            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the file is empty").into());
+        }
         let (suite, entries) = reader.committee(&text).map_err(|error| {
-            let is_json = text.trim_start().chars().next().is_none_or(|first| "{[".contains(first));
+            let is_json = text.trim_start().starts_with(['{', '[']);
             if is_json { error.into() } else { CommitteeError::UnknownFormat }
         })?;
         let suite = suite.or_else(|| entries.iter().find_map(|entry| entry.suite));

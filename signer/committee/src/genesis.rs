@@ -8,7 +8,7 @@ use hq_scheme::{Kind, PublicKey, Suite};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::json::MAX_ERROR_CHARS;
+use crate::json::{Integer, MAX_ERROR_CHARS};
 use crate::{Committee, CommitteeError, Member};
 
 #[derive(Deserialize)]
@@ -16,9 +16,9 @@ struct Genesis<V> {
     #[serde(rename = "GENESIS_VALIDATORS")]
     validators: Vec<V>,
     #[serde(rename = "VALIDATOR_COUNT")]
-    validator_count: Option<usize>,
+    validator_count: Option<Integer>,
     #[serde(rename = "NUM_VALIDATORS")]
-    num_validators: Option<usize>,
+    num_validators: Option<Integer>,
 }
 
 /// Before validators had a second key, for proposals, each was its one key alone.
@@ -52,7 +52,8 @@ pub fn committee(text: &str) -> Result<Committee, CommitteeError> {
         CommitteeError::Genesis(abridge(&cause, MAX_ERROR_CHARS).into_owned())
     })?;
     // YAML has no closing bracket, so only the count shows a file that was cut short.
-    if let Some(count) = counts.into_iter().flatten().find(|&count| count != keys.len()) {
+    let listed = Integer(keys.len() as u64);
+    if let Some(Integer(count)) = counts.into_iter().flatten().find(|&count| count != listed) {
         let cause = format!("it counts {count} validators, but lists {}", keys.len());
         return Err(CommitteeError::Genesis(cause));
     }
@@ -64,7 +65,7 @@ pub fn committee(text: &str) -> Result<Committee, CommitteeError> {
     Committee::new(Suite::Lean, members.collect::<Result<_, CommitteeError>>()?)
 }
 
-type Listed = (Vec<String>, [Option<usize>; 2]);
+type Listed = (Vec<String>, [Option<Integer>; 2]);
 
 fn keys<V: DeserializeOwned + Into<String>>(text: &str) -> Result<Listed, serde_saphyr::Error> {
     let Genesis::<V> { validators, validator_count, num_validators } =

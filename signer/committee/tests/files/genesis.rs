@@ -29,7 +29,7 @@ fn every_form_gives_the_attestation_keys_in_order() {
     let expected = Committee::new(Suite::Lean, (0..3).map(member).collect()).unwrap().to_json();
     for text in [
         two_keys_each(),
-        format!("---\n{}", two_keys_each().replace("VALIDATOR_COUNT", "NUM_VALIDATORS")),
+        format!("---\n{}", two_keys_each().replace("VALIDATOR_COUNT: 3", "NUM_VALIDATORS: '3'")),
         genesis(|a, p| format!("- proposal_public_key: 0x{p}\n  attestation_public_key: 0x{a}")),
         genesis(|a, _| format!("    - \"{a}\"")),
         genesis(|a, _| format!("- {a} # a comment")),
@@ -53,6 +53,7 @@ fn a_genesis_that_is_no_committee_is_refused_with_its_cause() {
         (whole[..whole.rfind("  - ").unwrap()].into(), "counts 3 validators, but lists 2"),
         (whole.replace("attestation_pubkey", "pubkey"), "attestation_pubkey"),
         (genesis(|a, _| format!("- \"{a}\"")) + "- [1]\n", "line 10"),
+        ("\n".into(), "the file is empty"),
         (format!("{whole}{whole}"), "duplicate"),
         ("GENESIS_TIME: 1\nVALIDATOR_COUNT: 3\n".into(), "which lists GENESIS_VALIDATORS"),
         (format!("GENESIS_VALIDATORS: []\nNUM_VALIDATORS: {}", "x".repeat(1 << 20)), "line 2"),
