@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::submit::is_ssz;
+use super::upload::CommitteeUpload;
 use super::{Api, ApiError, Upload};
 use crate::committee_from_state;
 
@@ -22,7 +23,7 @@ pub async fn seat_committee(
     Path(first_slot): Path<u32>,
     Query(Seating { discard }): Query<Seating>,
     headers: HeaderMap,
-    body: Upload,
+    CommitteeUpload(body): CommitteeUpload,
 ) -> Result<Json<Value>, ApiError> {
     let seated = api.blocking(move |shared| {
         let (committee, warnings) = if is_ssz(&headers, &body) {
@@ -30,6 +31,7 @@ pub async fn seat_committee(
         } else {
             Committee::from_json(&body.bytes).map_err(ApiError::malformed)?
         };
+        drop(body);
         let warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
         let answer =
             json!({"committee_id": committee.id(), "first_slot": first_slot, "warnings": warnings});

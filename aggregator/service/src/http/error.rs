@@ -67,7 +67,7 @@ impl IntoResponse for ApiError {
 /// Rewrites the framework's own refusals, of a bad path, query or method, which are plain text.
 pub async fn as_json(response: Response) -> Response {
     let status = response.status();
-    if !status.is_client_error() || super::names(response.headers(), header::CONTENT_TYPE, "json") {
+    if !status.is_client_error() || super::has_type(response.headers(), "json") {
         return response;
     }
     let text = axum::body::to_bytes(response.into_body(), 4096).await.unwrap_or_default();

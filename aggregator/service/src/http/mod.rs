@@ -1,7 +1,9 @@
 //! The HTTP interface. Handlers only wait: hashing and the disk belong to other threads.
 
 mod admin;
+mod answers;
 mod auth;
+mod committee;
 mod error;
 mod page;
 mod proofs;
@@ -14,12 +16,13 @@ use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 
 use axum::Router;
-use axum::http::{HeaderMap, HeaderName, StatusCode, header};
-use axum::middleware::{from_fn_with_state, map_response};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::{from_fn_with_state, map_response, map_response_with_state};
 use axum::routing::{get, post, put};
 use rusqlite::Connection;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 
+use self::answers::Answers;
 pub use self::error::ApiError;
 pub use self::server::serve;
 pub use self::upload::Upload;
@@ -41,6 +44,10 @@ struct Api {
     proof_turn: Arc<Semaphore>,
     /// The part of `body_bytes` that proofs may hold while they wait for that.
     proof_bytes: Arc<Semaphore>,
+    /// As `body_bytes`, for the committees being seated, which so take no room from votes.
+    committee_bytes: Arc<Semaphore>,
+    answers: Arc<Answers>,
+    last_committee: Arc<Mutex<committee::LastAnswer>>,
 }
 
 fn router(shared: Arc<Shared>, intake: SyncSender<Submission>) -> Router {
@@ -49,6 +56,9 @@ fn router(shared: Arc<Shared>, intake: SyncSender<Submission>) -> Router {
         waiters: Semaphore::new(shared.config.max_connections / 2).into(),
         proof_turn: Semaphore::new(1).into(),
         proof_bytes: Semaphore::new(upload::MAX_BYTES_HELD / 4).into(),
+        committee_bytes: Semaphore::new(upload::MAX_COMMITTEE_BYTES).into(),
+        answers: Answers::new(shared.metrics.refused.with_label_values(&["answers"])).into(),
+        last_committee: Arc::default(),
         shared,
         intake,
     };
@@ -68,7 +78,7 @@ fn router(shared: Arc<Shared>, intake: SyncSender<Submission>) -> Router {
         .route("/v1/slots/{slot}/proof", get(proofs::of_slot))
         .route("/v1/events", get(proofs::events))
         .route("/v1/slots/{slot}", get(queries::slot))
-        .route("/v1/committee", get(queries::committee))
+        .route("/v1/committee", get(committee::show))
         .route("/v1/status", get(queries::status))
         .route("/v1/openapi.json", get(openapi))
         .route("/lean/v0/health", get(queries::health))
@@ -79,6 +89,7 @@ fn router(shared: Arc<Shared>, intake: SyncSender<Submission>) -> Router {
             ApiError::new(StatusCode::NOT_FOUND, "no such route; see /v1/openapi.json")
         })
         .layer(map_response(error::as_json))
+        .layer(map_response_with_state(api.clone(), answers::bound))
         .with_state(api)
 }
 
@@ -113,8 +124,8 @@ impl Api {
     }
 }
 
-/// Whether a header names a media type that contains `part`.
-fn names(headers: &HeaderMap, header: HeaderName, part: &str) -> bool {
-    let value = headers.get(header).and_then(|value| value.to_str().ok());
+/// Whether the content type contains `part`.
+fn has_type(headers: &HeaderMap, part: &str) -> bool {
+    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
     value.is_some_and(|value| value.to_ascii_lowercase().contains(part))
 }

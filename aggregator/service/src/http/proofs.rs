@@ -8,12 +8,15 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use headers_accept::Accept;
+use headers_core::Header;
 use hq_circuits::{Message, Proof, encode_hex};
+use mediatype::MediaType;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::broadcast::error::RecvError;
 
-use super::{Api, ApiError, names};
+use super::{Api, ApiError};
 use crate::proving::NewProof;
 use crate::store::proofs::{self, Subject};
 
@@ -110,6 +113,20 @@ async fn wait_for(
     }
 }
 
+/// The file is the answer where `Accept` is absent, unreadable, or has no preference.
+fn prefers_json(headers: &HeaderMap) -> bool {
+    // The library compares parameters to the letter.
+    let forms = [
+        "application/octet-stream",
+        "application/json",
+        "application/json;charset=utf-8",
+        "application/json;charset=UTF-8",
+    ];
+    let forms = forms.map(|form| MediaType::parse(form).expect("these are media types"));
+    let accept = Accept::decode(&mut headers.get_all(header::ACCEPT).iter());
+    accept.is_ok_and(|accept| accept.negotiate(&forms).is_some_and(|form| *form != forms[0]))
+}
+
 async fn respond(
     api: &Api,
     subject: Subject,
@@ -123,7 +140,7 @@ async fn respond(
     let Some((info, file, sitting)) = stored.await? else { return Ok(None) };
     // A better proof may take its place.
     let caching = [(header::CACHE_CONTROL, "no-cache"), (header::VARY, "accept")];
-    if !names(headers, header::ACCEPT, "application/json") {
+    if !prefers_json(headers) {
         return Ok(Some((caching, file).into_response()));
     }
     let proof = Proof::from_bytes(&file)

@@ -1,11 +1,10 @@
 //! The routes that only report.
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::http::header;
-use axum::response::{IntoResponse, Response};
-use hq_circuits::{CommitteeId, Member, Suite};
-use serde::{Deserialize, Serialize};
+use axum::response::IntoResponse;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Api, ApiError};
@@ -31,31 +30,6 @@ pub async fn slot(
     Path(slot): Path<u32>,
 ) -> Result<Json<SlotStatus>, ApiError> {
     api.read(move |shared, db| status::of_slot(shared, db, slot)).await.map(Json)
-}
-
-pub async fn committee(
-    State(api): State<Api>,
-    Query(AtSlot { slot }): Query<AtSlot>,
-) -> Result<Response, ApiError> {
-    /// Also a valid `committee.json`.
-    #[derive(Serialize)]
-    struct Answer<'a> {
-        committee_id: CommitteeId,
-        first_slot: u32,
-        suite: Suite,
-        members: &'a [Member],
-    }
-    let sitting = api
-        .read(move |shared, db| {
-            shared.sitting(db, slot.map_or_else(|| shared.present_slot(db), Ok)?)
-        })
-        .await?;
-    api.blocking(move |_| {
-        let (first_slot, committee) = (sitting.first_slot, &sitting.committee);
-        let (suite, members) = (committee.suite(), committee.members());
-        Json(Answer { committee_id: committee.id(), first_slot, suite, members }).into_response()
-    })
-    .await
 }
 
 pub async fn status(State(api): State<Api>) -> Result<Json<Value>, ApiError> {

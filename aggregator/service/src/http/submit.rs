@@ -2,10 +2,10 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
 use tokio::sync::oneshot;
 
-use super::{Api, ApiError, Upload, names};
+use super::{Api, ApiError, Upload, has_type};
 use crate::intake::{Format, Receipt, Submission};
 use crate::received;
 
@@ -38,8 +38,8 @@ pub async fn proof(State(api): State<Api>, body: Upload) -> Result<Json<Receipt>
 /// By the content type or, as `curl` sends a wrong one by default, by the body: both containers
 /// that we take start with an integer whose upper half is zero, and no text does.
 pub fn is_ssz(headers: &HeaderMap, body: &Upload) -> bool {
-    names(headers, header::CONTENT_TYPE, "octet-stream")
-        || (!names(headers, header::CONTENT_TYPE, "json") && body.bytes.get(4..8) == Some(&[0; 4]))
+    has_type(headers, "octet-stream")
+        || (!has_type(headers, "json") && body.bytes.get(4..8) == Some(&[0; 4]))
 }
 
 async fn submit(api: &Api, format: Format, body: Upload) -> Result<Json<Receipt>, ApiError> {

@@ -1,15 +1,19 @@
 //! A request's body, bounded in size, in time, and together with all the others in memory.
 
+use std::sync::Arc;
+
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use futures_util::StreamExt;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, timeout_at};
 
 use super::{Api, ApiError};
 
 const MAX_BYTES: usize = 8 << 20;
 pub const MAX_BYTES_HELD: usize = 8 * MAX_BYTES;
+pub const MAX_COMMITTEE_BYTES: usize = hq_committee::MAX_FILE_BYTES as usize;
 
 pub struct Upload {
     pub bytes: Vec<u8>,
@@ -17,39 +21,53 @@ pub struct Upload {
     room: OwnedSemaphorePermit,
 }
 
+/// As large as a committee's file may be. Only for a route that has checked the admin token.
+pub struct CommitteeUpload(pub Upload);
+
 impl FromRequest<Api> for Upload {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, api: &Api) -> Result<Self, ApiError> {
-        let received = tokio::time::timeout(
-            api.shared.config.client_timeout,
-            receive(request.into_body(), api),
-        );
-        received
-            .await
-            .map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly"))?
+        receive(request.into_body(), api, MAX_BYTES, &api.body_bytes).await
     }
 }
 
-async fn receive(body: Body, api: &Api) -> Result<Upload, ApiError> {
+impl FromRequest<Api> for CommitteeUpload {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, api: &Api) -> Result<Self, ApiError> {
+        receive(request.into_body(), api, MAX_COMMITTEE_BYTES, &api.committee_bytes).await.map(Self)
+    }
+}
+
+async fn receive(
+    body: Body,
+    api: &Api,
+    most_bytes: usize,
+    room: &Arc<Semaphore>,
+) -> Result<Upload, ApiError> {
     let too_large =
-        || ApiError::too_large(format!("a request has at most {} MiB", MAX_BYTES >> 20));
+        || ApiError::too_large(format!("a request has at most {} MiB", most_bytes >> 20));
+    let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly");
     let take_room = |bytes: usize| {
-        let room = api.body_bytes.clone().try_acquire_many_owned(bytes as u32);
+        let room = room.clone().try_acquire_many_owned(bytes as u32);
         room.map_err(|_| api.busy("intake", "too many submissions are waiting"))
     };
-    if body.size_hint().lower() > MAX_BYTES as u64 {
+    if body.size_hint().lower() > most_bytes as u64 {
         return Err(too_large());
     }
     let mut upload = Upload { bytes: Vec::new(), room: take_room(0)? };
-    let mut chunks = body.into_data_stream();
-    while let Some(chunk) = chunks.next().await {
+    let (mut chunks, started) = (body.into_data_stream(), Instant::now());
+    loop {
+        // A client has the timeout for each `MAX_BYTES` that it has begun.
+        let periods = upload.bytes.len().div_ceil(MAX_BYTES).max(1) as u32;
+        let next = timeout_at(started + api.shared.config.client_timeout * periods, chunks.next());
+        let Some(chunk) = next.await.map_err(too_slow)? else { return Ok(upload) };
         let chunk = chunk.map_err(ApiError::malformed)?;
-        if upload.bytes.len() + chunk.len() > MAX_BYTES {
+        if upload.bytes.len() + chunk.len() > most_bytes {
             return Err(too_large());
         }
         upload.room.merge(take_room(chunk.len())?);
         upload.bytes.extend_from_slice(&chunk);
     }
-    Ok(upload)
 }

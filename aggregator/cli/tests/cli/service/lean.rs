@@ -8,17 +8,22 @@ use crate::sandbox::{Sandbox, message, outside, signed};
 
 const SSZ: (&str, &str) = ("content-type", "application/octet-stream");
 
-/// The SSZ of a `State` that holds nothing but `committee` as its validators.
-fn state(committee: &Committee) -> Vec<u8> {
+/// The SSZ of a `State` with `committee` as its validators, after `slots` that finalized nothing.
+pub fn state(committee: &Committee, slots: usize) -> Vec<u8> {
     let validators: Vec<u8> = (0u64..)
         .zip(committee.members())
         .flat_map(|(index, member)| {
             [&member.public_key.to_bytes()[..], &[0; 52], &index.to_le_bytes()].concat()
         })
         .collect();
-    let (fixed, length) = (228, validators.len() as u32);
-    let offsets = [fixed, fixed, fixed + 1, fixed + 1 + length, fixed + 1 + length];
-    [&[0; 208][..], &offsets.map(u32::to_le_bytes).concat(), &[1], &validators, &[1]].concat()
+    let bitlist = |bits: usize| [vec![0; bits / 8], vec![1 << (bits % 8)]].concat();
+    let (roots, votes) = (vec![7; 32 * slots], bitlist(slots * committee.members().len()));
+    let lists = [&roots[..], &bitlist(slots), &validators, &roots, &votes];
+    let offset = |at: usize| 228 + lists[..at].iter().map(|list| list.len() as u32).sum::<u32>();
+    let offsets = (0..lists.len()).flat_map(|at| offset(at).to_le_bytes());
+    let mut state: Vec<u8> = [0; 208].into_iter().chain(offsets).collect();
+    lists.iter().for_each(|list| state.extend_from_slice(list));
+    state
 }
 
 #[test]
@@ -76,11 +81,11 @@ fn a_committee_is_read_from_the_validator_registry() {
         .unwrap()
     };
     let sandbox = Sandbox::new();
-    sandbox.write("state.ssz", state(&lean(3)));
+    sandbox.write("state.ssz", state(&lean(3), 0));
     let server = Server::spawn(&mut sandbox.command(
         "hq-aggregator serve --registry state.ssz --data data --listen 127.0.0.1:0 --log error",
     ));
-    let mut next = state(&lean(4));
+    let mut next = state(&lean(4), 0);
     server.admin("PUT /v1/admin/committees/7", &[SSZ], &next, 200);
     for (slot, members) in [(6, 3), (7, 4)] {
         assert_eq!(

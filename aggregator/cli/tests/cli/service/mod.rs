@@ -1,11 +1,13 @@
 //! `hq-aggregator serve` and `simulate`, on loopback.
 
+mod accept;
 mod chain;
 mod committees;
 mod durability;
 mod guards;
 mod hangup;
 pub mod harness;
+mod large;
 mod lean;
 mod load;
 mod page;
