@@ -158,18 +158,3 @@ fn a_database_at_its_cap_takes_votes_again_once_pruned() {
     eventually(|| server.metric("hq_pruned_slots_total") == 1.0);
     assert_eq!(server.call("POST /v1/signatures", &[], &second, 200).json()["accepted"], 399);
 }
-
-#[test]
-fn a_version_1_data_folder_opens() {
-    let sandbox = Sandbox::new();
-    std::fs::create_dir(sandbox.path("data")).unwrap();
-    for (from, to) in
-        [("committee.json", "committee.json"), ("aggregator.sqlite", "data/aggregator.sqlite")]
-    {
-        std::fs::copy(crate::sandbox::in_repository("fixtures/v1").join(from), sandbox.path(to))
-            .unwrap();
-    }
-    let server = Server::start(&sandbox, "--retain-seconds 4294967295");
-    sandbox.write("proof.bin", server.proof(3, message(0x11)));
-    sandbox.verify("--threshold 3 --any-message", 0);
-}

@@ -185,6 +185,11 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// The database in the folder `data`.
+pub fn database(sandbox: &Sandbox) -> rusqlite::Connection {
+    rusqlite::Connection::open(sandbox.path("data/aggregator.sqlite")).unwrap()
+}
+
 pub fn unix_time() -> i64 {
     hq_service::now_ms() / 1000
 }

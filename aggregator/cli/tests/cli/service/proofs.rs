@@ -3,16 +3,12 @@
 use hq_circuits::{Proof, Suite};
 use serde_json::{Value, json};
 
-use super::harness::{Client, Server, eventually, unix_time};
+use super::harness::{Client, Server, database, eventually, unix_time};
 use crate::sandbox::{Sandbox, edited, message, signed, signed_in};
 
 #[track_caller]
 fn post(server: &Client, proof: &[u8], status: u16) -> Value {
     server.call("POST /v1/proofs", &[], proof, status).json()
-}
-
-fn database(sandbox: &Sandbox) -> rusqlite::Connection {
-    rusqlite::Connection::open(sandbox.path("data/aggregator.sqlite")).unwrap()
 }
 
 fn signers(sandbox: &Sandbox, proof: Vec<u8>) -> Vec<Value> {

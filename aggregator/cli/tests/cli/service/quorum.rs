@@ -50,6 +50,7 @@ fn a_claim_is_proved_at_its_threshold_and_again_as_more_sign() {
         ("lean_pq_sig_aggregated_signatures_valid_total", 2),
         ("lean_pq_sig_attestations_in_aggregated_signatures_total", 12),
         ("hq_proof_size_bytes_count", 2),
+        ("hq_proof_latency_seconds_bucket{le=\"3600\"}", 2),
     ] {
         assert_eq!(server.metric(series), f64::from(value), "{series}");
     }

@@ -1,0 +1,149 @@
+//! What members who are not a quorum can take of the store and the prover.
+
+use std::ops::Range;
+
+use hq_circuits::{SignatureLine, Suite};
+use hq_keys::SampleKey;
+use serde_json::{Value, json};
+
+use super::harness::{Client, Server, database, eventually};
+use crate::sandbox::{Sandbox, message, signed};
+
+fn committee_of(members: usize) -> Sandbox {
+    Sandbox::with_committee(&signed(members, 0, message(1)).0)
+}
+
+/// One member's votes for the first `messages` messages at each of `slots`.
+fn votes(member: u32, slots: Range<u32>, messages: u8) -> Vec<SignatureLine> {
+    let key = SampleKey::new(Suite::default(), 0, member as usize, 0);
+    let all = slots.flat_map(|slot| (1..=messages).map(move |byte| (slot, message(byte))));
+    all.map(|(slot, on)| SignatureLine::by_member(member, slot, on, key.sign(slot, &on))).collect()
+}
+
+#[track_caller]
+fn assert_share_is_full(receipt: &Value) {
+    let reason = receipt["rejected"][0]["reason"].as_str().unwrap_or_default();
+    assert!(reason.contains("of the store"), "{receipt}");
+}
+
+#[track_caller]
+fn vote_in_turn(server: &Client, members: Range<u32>, slot: u32) {
+    for member in members {
+        assert_eq!(server.submit(&votes(member, slot..slot + 1, 1))["accepted"], 1);
+    }
+}
+
+fn present(server: &Client) -> Value {
+    server.get("/v1/status", 200).json()["slot"].take()
+}
+
+#[test]
+fn colluders_below_the_threshold_leave_room_for_a_quorum_and_do_not_move_the_present() {
+    let sandbox = committee_of(16);
+    let server = Server::start(&sandbox, "--max-data-mib 2 --threshold 9");
+    for colluder in 0..7 {
+        assert_share_is_full(&server.submit(&votes(colluder, 2..16, 8)));
+    }
+    assert_eq!(present(&server), 0);
+    vote_in_turn(&server, 7..16, 1);
+    server.proof(1, message(1));
+    assert_eq!(present(&server), 1);
+    // A claim that has its quorum counts against nobody.
+    vote_in_turn(&server, 0..7, 1);
+    assert_eq!(server.metric("hq_displaced_votes_total"), 0.0);
+
+    drop(server);
+    let server = Server::start(&sandbox, "--max-data-mib 2 --threshold 9");
+    assert_share_is_full(&server.submit(&votes(0, 15..16, 8)));
+}
+
+#[test]
+fn received_proofs_count_against_their_signers_but_cost_them_no_vote() {
+    let sandbox = committee_of(8);
+    let far = sandbox.proof_of("far.bin", &votes(0, 2..16, 1));
+    let quorum = sandbox.proof_of("quorum.bin", &signed(8, 1, message(1)).1[..6]);
+    let server = Server::start(&sandbox, "--max-data-mib 2 --threshold 6");
+    let receipt = server.call("POST /v1/proofs", &[], far, 200).json();
+    assert_share_is_full(&receipt);
+    assert_eq!((&receipt["accepted"], present(&server)), (&json!(1), json!(0)));
+
+    vote_in_turn(&server, 0..1, 0);
+    assert_eq!(server.call("POST /v1/proofs", &[], &quorum, 200).json()["accepted"], 6);
+    assert!(server.proof(1, message(1)) == quorum);
+}
+
+#[test]
+fn with_no_threshold_weight_is_proved_first_and_a_flood_only_within_its_share() {
+    let sandbox = committee_of(8);
+    let server = Server::start(&sandbox, "--max-data-mib 4 --max-queue 4");
+    server.set_proving(false);
+    assert_eq!(server.submit(&votes(0, 3..16, 4))["accepted"], 52);
+    assert_eq!(present(&server), 0);
+    vote_in_turn(&server, 1..8, 1);
+    vote_in_turn(&server, 1..3, 2);
+    server.set_proving(true);
+
+    eventually(|| server.metric("hq_jobs_dropped_total{reason=\"no_share\"}") > 0.0);
+    // The flood has not used up the others' shares.
+    vote_in_turn(&server, 3..4, 0);
+    server.proof(0, message(1));
+    let sql = "SELECT slot FROM proofs ORDER BY first_at";
+    let database = database(&sandbox);
+    let mut query = database.prepare(sql).unwrap();
+    let proved: Vec<u32> = query.query_map([], |row| row.get(0)).unwrap().flatten().collect();
+    assert!(proved.starts_with(&[1, 2]) && (4..8).contains(&proved.len()), "{proved:?}");
+    assert_eq!(present(&server), 1);
+}
+
+#[test]
+fn failed_votes_give_way_to_later_ones_and_a_replay_displaces_nothing() {
+    let sandbox = committee_of(16);
+    let server = Server::start(&sandbox, "--max-data-mib 1 --threshold 3");
+    server.set_proving(false);
+    vote_in_turn(&server, 1..2, 0);
+    let failed = votes(0, 0..12, 8);
+    assert_share_is_full(&server.submit(&failed));
+
+    // Once a quorum has passed them.
+    vote_in_turn(&server, 1..4, 12);
+    vote_in_turn(&server, 0..1, 13);
+    assert_eq!(server.metric("hq_displaced_votes_total"), 1.0);
+    let claims = server.slot(0)["messages"].take();
+    let first = claims.as_array().unwrap().iter().find(|one| one["message"] == json!(message(1)));
+    assert_eq!([&first.unwrap()["signers"], &first.unwrap()["weight"]], [&json!([1]), &json!("1")]);
+    assert_eq!(server.submit(&failed)["accepted"], 0);
+
+    // With no quorum in sight, once they are a minute old.
+    let stalled = votes(4, 0..11, 8);
+    assert_share_is_full(&server.submit(&stalled));
+    assert_share_is_full(&server.submit(&votes(4, 11..12, 1)));
+    database(&sandbox).execute("UPDATE holds SET since = since - 60000", []).unwrap();
+    vote_in_turn(&server, 4..5, 11);
+
+    vote_in_turn(&server, 1..3, 13);
+    server.set_proving(true);
+    sandbox.write("proof.bin", server.proof(13, message(1)));
+    assert_eq!(sandbox.claims()[0]["signers"], json!([0, 1, 2]));
+}
+
+#[test]
+fn pruning_gives_a_share_back() {
+    let sandbox = committee_of(16);
+    let server = Server::start(&sandbox, "--max-data-mib 1 --threshold 3 --retain-seconds 1");
+    assert_share_is_full(&server.submit(&votes(0, 1..16, 8)));
+    let holders =
+        || database(&sandbox).query_row("SELECT count(*) FROM holders", [], |row| row.get(0));
+    eventually(|| holders() == Ok(0));
+    assert_eq!(server.submit(&votes(0, 0..1, 8))["accepted"], 8);
+}
+
+#[test]
+fn one_heavy_member_does_not_move_the_present() {
+    let committee = crate::sandbox::edited(&signed(3, 0, message(1)).0, |all| all[0].weight = 100);
+    let sandbox = Sandbox::with_committee(&committee);
+    let server = Server::start(&sandbox, "--threshold 2/3");
+    vote_in_turn(&server, 0..2, 4);
+    vote_in_turn(&server, 0..1, 15);
+    server.proof(15, message(1));
+    assert_eq!(present(&server), 4);
+}
