@@ -78,7 +78,7 @@ pub struct Settings {
     /// The most open connections [default: 512]
     #[arg(long, env = "HQ_MAX_CONNECTIONS", value_name = "N")]
     max_connections: Option<NonZeroU16>,
-    /// How long a client may take over a request's head, or its body [default: 20]
+    /// How long a client may take over a request's head, or each 8 MiB of its body [default: 20]
     #[arg(long, env = "HQ_CLIENT_TIMEOUT_SECONDS", value_name = "SECONDS")]
     client_timeout_seconds: Option<NonZeroU16>,
     /// A file with the bearer token that the admin routes require [default: DATA/admin.token,

@@ -50,7 +50,8 @@ pub struct Config {
     pub max_queue: usize,
     /// The most open connections. Half of them may wait for proofs or events.
     pub max_connections: usize,
-    /// How long a client may take over a request's head, over its body, or between reads of an answer.
+    /// How long a client may take over a request's head, over each 8 MiB of its body, or between
+    /// reads of an answer.
     pub client_timeout: Duration,
     /// Required on the admin routes. By default, the one that the service keeps in `admin.token`
     /// in its folder.

@@ -147,7 +147,8 @@ fn store(
         tallies.push(tally);
     }
     for of_slot in tallies.chunk_by(|a, b| a.slot == b.slot) {
-        children::save(db, of_slot[0].slot, &proved.proof)?;
+        let adds_to = Vec::from_iter(of_slot.iter().map(|tally| tally.message));
+        children::save(db, of_slot[0].slot, &proved.proof, &adds_to)?;
     }
     Ok(Some((receipt, tallies)))
 }

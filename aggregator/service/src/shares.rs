@@ -93,7 +93,7 @@ impl<'a> Shares<'a> {
         self.spread(claim, members, received_cost(members, size))
     }
 
-    /// Whether there is room for a proof of `subject`, whose best-supported claim is `claim`.
+    /// Whether there is room for a proof of `subject`, whose leading claim is `claim`.
     pub fn afford_proof(&self, subject: Subject, claim: &Tally) -> store::Result<bool> {
         if self.sitting.backs(claim) {
             return Ok(true);

@@ -1,16 +1,17 @@
-//! One job: load its votes and proofs, prove them, store the proof.
+//! One job: note that it is under way, try it where it can do no harm, and store the proof.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use hq_circuits::{CommitteeId, Profile};
-use hq_prover::{Aggregator, NoRecursion, Options, ProveError, Proved};
+use hq_prover::{ProveError, Proved};
 use rusqlite::Connection;
 
-use super::inputs::{self, Inputs};
-use super::making::{self, Effort, Place};
+use super::attempt::attempt;
+use super::making::{Effort, Place};
 use super::memory::Memory;
+use super::persistently;
 use super::queue::Job;
+use crate::committees::Sitting;
 use crate::metrics::count;
 use crate::service::Shared;
 use crate::shares::Shares;
@@ -19,7 +20,6 @@ use crate::store::suspects::{self, Record};
 use crate::store::{self, children, votes};
 use crate::{Workers, now_ms};
 
-const STORAGE_RETRY: Duration = Duration::from_secs(1);
 /// How often a job's memory is halved for the processes that die over it.
 const MOST_HALVINGS: u32 = 2;
 
@@ -91,7 +91,7 @@ pub fn prove(
 /// Notes on disk that the job is under way. `None`: its votes are gone, or its proof has no room.
 fn begin(shared: &Shared, db: &Connection, job: &Job) -> store::Result<Option<Record>> {
     let sitting = shared.sitting(db, job.subject.slot)?;
-    let Some(claim) = best_claim(db, job.subject)? else { return Ok(None) };
+    let Some(claim) = leading_claim(db, &sitting, job.subject)? else { return Ok(None) };
     if !Shares::new(shared, db, &sitting).afford_proof(job.subject, &claim)? {
         count(&shared.metrics.dropped, "no_share", 1);
         count(&shared.metrics.skipped, "other", 1);
@@ -100,13 +100,19 @@ fn begin(shared: &Shared, db: &Connection, job: &Job) -> store::Result<Option<Re
     suspects::enter(db, job.subject, job.signatures).map(Some)
 }
 
-fn best_claim(
+/// The claim that answers for the room that a proof takes. Of a whole slot, a backed one if any is.
+fn leading_claim(
     db: &Connection,
+    sitting: &Sitting,
     Subject { slot, message }: Subject,
 ) -> store::Result<Option<votes::Tally>> {
     match message {
         Some(message) => votes::tally(db, slot, message),
-        None => Ok(votes::tallies(db, slot)?.first().copied()),
+        None => {
+            let qualifying =
+                votes::tallies(db, slot)?.into_iter().filter(|one| sitting.qualifies(one));
+            Ok(qualifying.max_by_key(|one| (sitting.backs(one), one.weight)))
+        }
     }
 }
 
@@ -119,57 +125,6 @@ fn place<'a>(shared: &Shared, workers: Option<&'a Workers>, record: Record) -> P
         (_, Some(workers)) => Place::Workers(workers, present),
         (Some(command), _) if record.like_a_suspect => Place::Apart(command),
         _ => Place::Here,
-    }
-}
-
-/// The proof, what it took, and the votes that it has seen. `None` if there is nothing to prove.
-fn attempt(
-    shared: &Shared,
-    place: Place<'_>,
-    memory: Memory,
-    job: &Job,
-    profile: Profile,
-) -> Option<Result<(Proved, Effort, usize), ProveError>> {
-    let (slot, mut damaged) = (job.subject.slot, Vec::new());
-    'load: loop {
-        let load = |db: &Connection| inputs::load(shared, db, job, &damaged, memory.most_lines());
-        let Inputs { sitting, messages, children, mut lines, votes_seen, cut_short } =
-            persistently(shared, || shared.store.read(load))??;
-        let committee = &sitting.committee;
-        // All is checked once more, so that what the disk has damaged costs only itself.
-        let mut aggregator = Aggregator::new(committee);
-        for (source, proof) in children {
-            if let Err(reason) = aggregator.add_proof(proof) {
-                tracing::error!(%reason, "a stored proof is no longer valid");
-                damaged.push(source);
-                continue 'load;
-            }
-        }
-        let mut options = Options::from(profile);
-        let mut shortage = cut_short.then(|| memory.shortage_to_load(job.signatures));
-        if NoRecursion::check(committee.suite()).is_ok() {
-            (options.max_memory, options.part_size) = (memory.for_parts(), shared.config.part_size);
-        } else {
-            shortage = memory.cut_to_one_stark(committee, &mut lines, profile).or(shortage);
-        }
-        for reason in aggregator.add(lines).into_iter().filter_map(Result::err) {
-            tracing::error!(%reason, "a stored signature is no longer valid");
-        }
-        let mut claims = aggregator.claims();
-        claims.retain(|claim| claim.slot() == slot && messages.contains(claim.message()));
-        // With more memory the next start can do better, but not once a proof has seen these votes.
-        if let Some(shortage) = shortage
-            && !claims.iter().any(|claim| {
-                sitting
-                    .quorum
-                    .is_some_and(|quorum| quorum.admits(&claim.clone().weighed(committee)))
-            })
-        {
-            return Some(Err(shortage));
-        }
-        let made = (aggregator.keep_only(slot, claims.iter().map(|claim| *claim.message())))
-            .and_then(|()| making::make(shared, place, &aggregator, options));
-        return Some(made.map(|(proved, effort)| (proved, effort, votes_seen)));
     }
 }
 
@@ -195,7 +150,7 @@ fn save(
 ) -> store::Result<Option<(ProofInfo, bool)>> {
     let slot = subject.slot;
     let sitting = shared.sitting(db, slot)?;
-    let claim = best_claim(db, subject)?;
+    let claim = leading_claim(db, &sitting, subject)?;
     let Some(claim) = claim.filter(|_| sitting.committee.id() == proved.proof.committee_id())
     else {
         return Ok(None);
@@ -209,15 +164,4 @@ fn save(
         children::forget_within(db, slot, proved.proof.unverified_claims())?;
     }
     Ok(Some((proofs::save(db, subject, proved, making, now_ms())?, first_of_slot)))
-}
-
-/// Waits out a full disk, where no other proof could be stored either. `None` on shutdown.
-fn persistently<T>(shared: &Shared, attempt: impl Fn() -> store::Result<T>) -> Option<T> {
-    loop {
-        match attempt() {
-            Ok(value) => return Some(value),
-            Err(_) if *shared.stopping.borrow() => return None,
-            Err(_) => thread::sleep(STORAGE_RETRY),
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! The prover's thread, and the desk where the other threads leave work for it.
 
 mod apart;
+mod attempt;
 mod inputs;
 mod job;
 mod making;
@@ -9,6 +10,7 @@ mod queue;
 mod speed;
 
 use std::sync::{Condvar, Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use hq_circuits::Profile;
@@ -30,6 +32,7 @@ use crate::{Config, Workers, now_ms};
 const IDLE_AFTER: Duration = Duration::from_secs(10);
 /// The wall clock can jump, so no wait on it is long.
 const LONGEST_WAIT_MS: i64 = 250;
+const STORAGE_RETRY: Duration = Duration::from_secs(1);
 
 pub struct Desk {
     state: Mutex<State>,
@@ -258,4 +261,15 @@ fn queue_unfinished(shared: &Shared) {
             Ok(())
         })
     });
+}
+
+/// Waits out a full disk, where no other proof could be stored either. `None` on shutdown.
+fn persistently<T>(shared: &Shared, attempt: impl Fn() -> store::Result<T>) -> Option<T> {
+    loop {
+        match attempt() {
+            Ok(value) => return Some(value),
+            Err(_) if *shared.stopping.borrow() => return None,
+            Err(_) => thread::sleep(STORAGE_RETRY),
+        }
+    }
 }

@@ -1,6 +1,8 @@
 //! Other aggregators' proofs, verified, until one of ours stands for them.
 
-use hq_circuits::{Claim, Proof};
+use std::collections::HashSet;
+
+use hq_circuits::{Claim, Message, Proof};
 use hq_prover::plan::{covers, subject};
 use rusqlite::{Connection, Row, params};
 
@@ -8,11 +10,13 @@ use super::proofs::{self, Subject};
 use super::votes::{self, size};
 use super::{Result, unreadable};
 
-pub fn save(db: &Connection, slot: u32, proof: &Proof) -> Result<()> {
+/// `adds_to` are the claims at `slot` that it adds a signer to, and is kept for.
+pub fn save(db: &Connection, slot: u32, proof: &Proof, adds_to: &[Message]) -> Result<()> {
     let file = proof.to_bytes();
     let (head, stark) = file.split_at(file.len() - proof.stark().len());
-    let sql = "INSERT INTO children (slot, head, stark) VALUES (?, ?, ?)";
-    db.prepare_cached(sql)?.execute(params![slot, head, stark]).map(drop)
+    let sql = "INSERT INTO children (slot, head, stark, adds_to) VALUES (?, ?, ?, ?)";
+    let adds_to = Vec::from_iter(adds_to.iter().flat_map(Message::as_bytes).copied());
+    db.prepare_cached(sql)?.execute(params![slot, head, stark, adds_to]).map(drop)
 }
 
 pub fn count(db: &Connection, slot: u32) -> Result<usize> {
@@ -38,7 +42,8 @@ pub fn load(db: &Connection, id: i64) -> Result<Proof> {
     })
 }
 
-/// Deletes those whose every claim at `slot` is within `proved`, or has a proof of all its votes.
+/// Deletes those of which each claim that they are kept for is within `proved`, or has a proof of
+/// all its votes. No other claim keeps one, since no other has paid for its room.
 pub fn forget_within(db: &Connection, slot: u32, proved: &[Claim]) -> Result<()> {
     let is_needed = |claim: &Claim| -> Result<bool> {
         let message = *claim.message();
@@ -50,7 +55,15 @@ pub fn forget_within(db: &Connection, slot: u32, proved: &[Claim]) -> Result<()>
         Ok(seen.map(|info| info.votes_seen) != cast.map(|tally| tally.signers))
     };
     for (id, claims) in of_slot(db, slot)? {
-        let mut verdicts = claims.iter().filter(|claim| claim.slot() == slot).map(is_needed);
+        let adds_to: Option<Vec<u8>> = db
+            .prepare_cached("SELECT adds_to FROM children WHERE id = ?")?
+            .query_row([id], |row| row.get(0))?;
+        let adds_to = adds_to.as_ref().map(|all| HashSet::<_>::from_iter(all.as_chunks().0));
+        let is_kept_for = |claim: &&Claim| {
+            claim.slot() == slot
+                && adds_to.as_ref().is_none_or(|all| all.contains(claim.message().as_bytes()))
+        };
+        let mut verdicts = claims.iter().filter(is_kept_for).map(is_needed);
         if verdicts.find(|needed| !matches!(needed, Ok(false))).transpose()?.is_none() {
             db.prepare_cached("DELETE FROM children WHERE id = ?")?.execute([id])?;
         }

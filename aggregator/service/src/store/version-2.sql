@@ -17,6 +17,9 @@ INSERT INTO folder VALUES (NULL, NULL, NULL, 0, 0, EXISTS (SELECT 1 FROM committ
 ALTER TABLE slots ADD COLUMN last_vote_uptime INTEGER;
 CREATE INDEX slots_by_uptime ON slots (last_vote_uptime);
 
+-- The messages, end to end, that a received proof added a signer to. NULL: any of its claims.
+ALTER TABLE children ADD COLUMN adds_to BLOB;
+
 -- The bytes that each vote for an open claim counts against its member's shares.
 CREATE TABLE holds (
     slot    INTEGER NOT NULL REFERENCES slots ON DELETE CASCADE,

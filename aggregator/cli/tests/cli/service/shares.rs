@@ -73,6 +73,23 @@ fn received_proofs_count_against_their_signers_but_cost_them_no_vote() {
 }
 
 #[test]
+fn a_received_proof_is_not_kept_for_a_claim_that_has_not_paid_for_it() {
+    let sandbox = committee_of(4);
+    let both = votes(0, 1..2, 2);
+    let proof = sandbox.proof_of("both.bin", &both);
+    let server = Server::start(&sandbox, "--threshold 3");
+    server.set_proving(false);
+    server.submit(&both[1..]);
+    vote_in_turn(&server, 1..4, 1);
+    assert_eq!(server.call("POST /v1/proofs", &[], proof, 200).json()["accepted"], 1);
+    // With its signature too, the claim needs no merge.
+    server.submit(&both[..1]);
+    server.set_proving(true);
+    server.proof(1, message(1));
+    assert!(!database(&sandbox).prepare("SELECT 1 FROM children").unwrap().exists([]).unwrap());
+}
+
+#[test]
 fn with_no_threshold_weight_is_proved_first_and_a_flood_only_within_its_share() {
     let sandbox = committee_of(8);
     let server = Server::start(&sandbox, "--max-data-mib 4 --max-queue 4");

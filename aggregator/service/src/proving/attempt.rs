@@ -1,0 +1,63 @@
+//! One try at a job, in a given place and memory: load its votes and proofs, and prove them.
+
+use hq_circuits::Profile;
+use hq_prover::{Aggregator, NoRecursion, Options, ProveError, Proved};
+use rusqlite::Connection;
+
+use super::inputs::{self, Inputs};
+use super::making::{self, Effort, Place};
+use super::memory::Memory;
+use super::persistently;
+use super::queue::Job;
+use crate::service::Shared;
+
+/// The proof, what it took, and the votes that it has seen. `None` if there is nothing to prove.
+pub fn attempt(
+    shared: &Shared,
+    place: Place<'_>,
+    memory: Memory,
+    job: &Job,
+    profile: Profile,
+) -> Option<Result<(Proved, Effort, usize), ProveError>> {
+    let (slot, mut damaged) = (job.subject.slot, Vec::new());
+    'load: loop {
+        let load = |db: &Connection| inputs::load(shared, db, job, &damaged, memory.most_lines());
+        let Inputs { sitting, messages, children, mut lines, votes_seen, cut_short } =
+            persistently(shared, || shared.store.read(load))??;
+        let committee = &sitting.committee;
+        // All is checked once more, so that what the disk has damaged costs only itself.
+        let mut aggregator = Aggregator::new(committee);
+        for (source, proof) in children {
+            if let Err(reason) = aggregator.add_proof(proof) {
+                tracing::error!(%reason, "a stored proof is no longer valid");
+                damaged.push(source);
+                continue 'load;
+            }
+        }
+        let mut options = Options::from(profile);
+        let mut shortage = cut_short.then(|| memory.shortage_to_load(job.signatures));
+        if NoRecursion::check(committee.suite()).is_ok() {
+            (options.max_memory, options.part_size) = (memory.for_parts(), shared.config.part_size);
+        } else {
+            shortage = memory.cut_to_one_stark(committee, &mut lines, profile).or(shortage);
+        }
+        for reason in aggregator.add(lines).into_iter().filter_map(Result::err) {
+            tracing::error!(%reason, "a stored signature is no longer valid");
+        }
+        let mut claims = aggregator.claims();
+        claims.retain(|claim| claim.slot() == slot && messages.contains(claim.message()));
+        // With more memory the next start can do better, but not once a proof has seen these votes.
+        if let Some(shortage) = shortage
+            && !claims.iter().any(|claim| {
+                sitting
+                    .quorum
+                    .is_some_and(|quorum| quorum.admits(&claim.clone().weighed(committee)))
+            })
+        {
+            return Some(Err(shortage));
+        }
+        let made = (aggregator.keep_only(slot, claims.iter().map(|claim| *claim.message())))
+            .and_then(|()| making::make(shared, place, &aggregator, options));
+        return Some(made.map(|(proved, effort)| (proved, effort, votes_seen)));
+    }
+}
