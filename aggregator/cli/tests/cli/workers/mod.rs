@@ -199,6 +199,13 @@ fn the_service_waits_for_no_timeout_when_its_only_worker_or_the_server_dies() {
     };
     submit_to(&doomed, &lines);
     drop(doomed);
+    // Its heir keeps the job for as long as it gives signs of life, and then dies too.
+    let job = peer.take();
+    for _ in 0..20 {
+        peer.send(job.reply.as_deref().unwrap(), "+WPI", "_INBOX.unread");
+        std::thread::sleep(std::time::Duration::from_millis(500));
+    }
+    assert_eq!(outcomes("untaken"), 0.0);
     server.proof(0, message(1));
     assert_eq!(["untaken", "late", "here"].map(outcomes), [1.0, 0.0, 1.0]);
 
