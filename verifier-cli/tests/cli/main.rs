@@ -1,6 +1,7 @@
 //! `hq-verify` on stored files. Fresh proofs are checked by the aggregator's tests.
 
 mod installed;
+mod released;
 mod samples;
 mod signature;
 

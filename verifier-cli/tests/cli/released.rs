@@ -1,0 +1,52 @@
+//! Every proof that a release wrote still verifies, and no released sample changes.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::verify;
+
+/// The slot and signers of each claim that the proof in `fixtures/v1` establishes.
+fn claims(folder: &str, proof: &str) -> Value {
+    let line = format!(
+        "proof fixtures/v1/{folder}/{proof}.bin --committee fixtures/v1/{folder}/committee.json \
+         --threshold 2 --any-message --json"
+    );
+    let verdict: Value = serde_json::from_slice(&verify(line.split(' '), 0).stdout).unwrap();
+    let claims = verdict["claims"].as_array().unwrap().iter();
+    claims.map(|claim| json!([claim["slot"], claim["signers"]])).collect()
+}
+
+#[test]
+fn version_1_verifies_in_every_suite_profile_and_mix_merged_and_split() {
+    let three = json!([[3, [0, 1, 2]]]);
+    for suite in ["poseidon2", "lean"] {
+        for profile in ["fast", "balanced", "small"] {
+            for mix in ["vote", "general"] {
+                assert_eq!(claims(&format!("{suite}/{mix}"), profile), three);
+                let file = format!("fixtures/v1/{suite}/{mix}/{profile}.bin");
+                let shown = String::from_utf8(verify(["inspect", &file], 0).stdout).unwrap();
+                assert!(shown.contains(&format!("{profile}/{mix}/4")), "{shown}");
+            }
+        }
+        let folder = format!("{suite}/vote");
+        assert_eq!(claims(&folder, "merged"), json!([[3, [0, 1, 2]], [4, [0, 1]]]));
+        assert_eq!(claims(&folder, "split"), three);
+    }
+    for proof in ["fast", "proof", "small"] {
+        assert_eq!(claims("goldilocks", proof), three);
+    }
+}
+
+#[test]
+fn released_samples_are_as_they_were_released() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
+    let sums = fs::read_to_string(fixtures.join("released.sha256")).unwrap();
+    assert!(sums.lines().count() > 100);
+    for (sum, name) in sums.lines().map(|line| line.split_once("  ").unwrap()) {
+        let found = Sha256::digest(fs::read(fixtures.join(name)).unwrap());
+        assert_eq!(hq_circuits::encode_hex(&found), format!("0x{sum}"), "{name}");
+    }
+}
