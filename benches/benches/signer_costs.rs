@@ -19,6 +19,8 @@ const SIGNATURES: u32 = 500;
 const ROUNDS: usize = 5;
 
 fn main() {
+    let state_home = scratch();
+    hq_keys::set_state_home(&state_home);
     println!(
         "| Suite | Sign | Scalar verify | Ratio | `verify` | 65,536 slots | Permutations | Ratio |"
     );
@@ -48,11 +50,14 @@ fn timed<T>(total: &mut f64, work: impl FnOnce() -> T) -> T {
     result
 }
 
-fn generate(suite: Suite, slots: u64) -> (TempDir, Signer) {
+fn scratch() -> TempDir {
     let memory = Some(PathBuf::from("/dev/shm")).filter(|folder| folder.is_dir());
     let parent = std::env::var_os("HQ_BENCH_DIR").map(PathBuf::from).or(memory);
-    let folder = TempDir::new_in(parent.unwrap_or_else(std::env::temp_dir)).unwrap();
-    let mut options = KeyOptions::default();
+    TempDir::new_in(parent.unwrap_or_else(std::env::temp_dir)).unwrap()
+}
+
+fn generate(suite: Suite, slots: u64) -> (TempDir, Signer) {
+    let (folder, mut options) = (scratch(), KeyOptions::default());
     (options.suite, options.slots) = (suite, Some(slots));
     let signer = Signer::generate(&folder, &options, &Password::none(), Progress::default());
     (folder, signer.unwrap())

@@ -1,15 +1,14 @@
-//! What the key commands share: passwords, progress, and exit statuses.
+//! What the key commands share: opening a folder, progress, and exit statuses.
 
-use std::io::{self, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
-use hq_console::{Failure, OrFail};
-use hq_keys::{KeyError, KeyFolder, Password, Progress, Signer};
+use hq_console::Failure;
+use hq_keys::{KeyError, KeyFolder, Password, Progress, Recorded};
+use hq_threshold::PartyFolder;
 use indicatif::{ProgressBar, ProgressStyle};
-use zeroize::Zeroizing;
 
-const MAX_PASSWORD_BYTES: usize = 1 << 16;
+use crate::threshold;
 
 pub fn failure(error: KeyError) -> Failure {
     match error {
@@ -18,90 +17,50 @@ pub fn failure(error: KeyError) -> Failure {
     }
 }
 
+/// A folder with a keystore and a journal.
+pub enum AnyFolder {
+    Key(KeyFolder),
+    Party(PartyFolder),
+}
+
+impl AnyFolder {
+    pub fn open(folder: &Path) -> Result<Self, Failure> {
+        let party = |error| PartyFolder::open(folder).map(Self::Party).map_err(|_| failure(error));
+        KeyFolder::open(folder).map(Self::Key).or_else(party)
+    }
+
+    pub fn has_password(&self) -> bool {
+        match self {
+            Self::Key(key) => key.has_password(),
+            Self::Party(party) => party.has_password(),
+        }
+    }
+
+    pub fn change_password(&mut self, old: &Password, new: &Password) -> Result<(), Failure> {
+        match self {
+            Self::Key(key) => key.change_password(old, new).map_err(failure),
+            Self::Party(party) => party.change_password(old, new).map_err(threshold::failure),
+        }
+    }
+
+    pub fn history(&self) -> Result<Vec<Recorded>, Failure> {
+        match self {
+            Self::Key(key) => key.history().map_err(failure),
+            Self::Party(party) => party.history().map_err(threshold::failure),
+        }
+    }
+}
+
 /// Opens an ordinary key, and tells a party's operator which commands are theirs.
 pub fn open_key(folder: &Path) -> Result<KeyFolder, Failure> {
-    KeyFolder::open(folder).map_err(|error| match hq_threshold::PartyFolder::open(folder) {
-        Ok(_) => Failure::cannot_run(format!(
+    match AnyFolder::open(folder)? {
+        AnyFolder::Key(key) => Ok(key),
+        AnyFolder::Party(_) => Err(Failure::cannot_run(format!(
             "{0} is a party's folder; use `hq-signer threshold sign --party {0}`, or another \
              `threshold` command",
             folder.display()
-        )),
-        Err(_) => failure(error),
-    })
-}
-
-#[derive(clap::Args)]
-#[group(multiple = false)]
-pub struct PasswordArgs {
-    /// Read the password from a file (`-`: standard input) instead of asking for it
-    #[arg(long, value_name = "FILE")]
-    password_file: Option<PathBuf>,
-    /// The key has no password: whoever can read its folder can sign
-    #[arg(long)]
-    no_password: bool,
-}
-
-impl PasswordArgs {
-    /// The password of a key that is being made.
-    pub fn choose(&self) -> Result<Password, Failure> {
-        if let Some(given) = self.given()? {
-            return Ok(given);
-        }
-        let remedy = "give --password-file FILE or --no-password";
-        let password = ask("New password: ", remedy)?;
-        if password != ask("The same again: ", remedy)? {
-            return Err(Failure::cannot_run("the two passwords differ"));
-        }
-        Ok(password)
+        ))),
     }
-
-    /// The password of a key that exists.
-    pub fn existing(&self, has_password: bool) -> Result<Password, Failure> {
-        match self.given()? {
-            Some(_) if !has_password && !self.no_password => {
-                Err(Failure::cannot_run("the key has no password; drop --password-file"))
-            }
-            Some(given) => Ok(given),
-            None if has_password => ask("Password: ", "give --password-file FILE"),
-            None => Ok(Password::none()),
-        }
-    }
-
-    pub fn unlock(&self, key: KeyFolder) -> Result<Signer, Failure> {
-        let password = self.existing(key.has_password())?;
-        key.unlock(&password, progress()).map_err(failure)
-    }
-
-    pub fn open(&self, folder: &Path) -> Result<Signer, Failure> {
-        self.unlock(open_key(folder)?)
-    }
-
-    fn given(&self) -> Result<Option<Password>, Failure> {
-        let Some(path) = &self.password_file else {
-            return Ok(self.no_password.then(Password::none));
-        };
-        let contents = read_secret(path, MAX_PASSWORD_BYTES)?;
-        Password::from_file(&contents).map(Some).or_cannot_run(path.display())
-    }
-}
-
-fn ask(prompt: &str, remedy: &str) -> Result<Password, Failure> {
-    if !io::stdin().is_terminal() {
-        return Err(Failure::cannot_run(format!("no terminal to ask for a password on; {remedy}")));
-    }
-    let typed = Zeroizing::new(rpassword::prompt_password(prompt).or_cannot_run("the terminal")?);
-    Password::new(&typed).map_err(failure)
-}
-
-/// Reads into one buffer that never moves, and is wiped.
-pub fn read_secret(path: &Path, limit: usize) -> Result<Zeroizing<Vec<u8>>, Failure> {
-    let mut bytes = Zeroizing::new(Vec::with_capacity(limit + 64));
-    let mut reader = hq_console::open(path)?.take(limit as u64 + 1);
-    if reader.read_to_end(&mut bytes).or_cannot_run(path.display())? > limit {
-        return Err(format!("larger than the limit of {limit} bytes"))
-            .or_cannot_run(path.display());
-    }
-    Ok(bytes)
 }
 
 /// A bar on a terminal. Elsewhere, a line for each tenth of work that is long.

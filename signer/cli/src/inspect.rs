@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use hq_console::Failure;
+use hq_keys::state::describe_runs;
 use hq_keys::{KeyFolder, Status, Track};
 
 use crate::common::{failure, open_key};
@@ -42,7 +43,7 @@ impl Report {
             return hq_console::print_json(&status);
         }
         let line = |(name, value): &(&str, String)| format!("{name:<16}{value}");
-        hq_console::print(rows(&status).iter().map(line).collect::<Vec<_>>().join("\n"))
+        hq_console::show(rows(&status).iter().map(line).collect::<Vec<_>>().join("\n"))
     }
 }
 
@@ -57,9 +58,7 @@ fn rows(status: &Status) -> Vec<(&'static str, String)> {
     rows.extend(status.height.map(|height| ("height", height.to_string())));
     rows.extend(status.fallback.map(|fallback| ("fallback", fallback.to_string())));
     for range in &status.ranges {
-        let free: Vec<_> =
-            range.free.iter().map(|(first, last)| format!("{first}-{last}")).collect();
-        let free = if free.is_empty() { "none".to_owned() } else { free.join(", ") };
+        let free = describe_runs(&range.free);
         let name = if range.track == Track::Counter { "index range" } else { "slot range" };
         rows.push((name, format!("{}-{} (free here: {free})", range.first, range.last)));
     }
@@ -68,7 +67,10 @@ fn rows(status: &Status) -> Vec<(&'static str, String)> {
     rows.push(("last used slot", or_none(status.last_used_slot)));
     rows.extend(status.mode.map(|_| ("last used index", or_none(status.last_used_index))));
     if !status.active {
-        rows.push(("cannot sign", "exported, or an export to here is unfinished".to_owned()));
+        rows.push((
+            "cannot sign",
+            "this is an export, or the key has left or not yet arrived".to_owned(),
+        ));
     }
     rows
 }

@@ -6,8 +6,9 @@ use hq_console::Failure;
 use hq_keys::{Fallback, KeyOptions, Mode, Signer};
 use hq_scheme::{Kind, Suite};
 
-use crate::common::{PasswordArgs, failure, progress};
+use crate::common::{failure, progress};
 use crate::inspect::Report;
+use crate::password::PasswordArgs;
 
 #[derive(clap::Args)]
 pub struct Keygen {

@@ -2,8 +2,11 @@
 
 mod committee;
 mod common;
+mod history;
 mod inspect;
 mod keygen;
+mod passwd;
+mod password;
 mod sample;
 mod sign;
 mod threshold;
@@ -29,13 +32,17 @@ enum Command {
     Committee(committee::Join),
     /// Show a key's range, and how much of it is used and left
     Inspect(inspect::Inspect),
+    /// List what a key has signed
+    History(history::History),
+    /// Change a key's password
+    Passwd(passwd::Passwd),
     /// Compute an XMSS key's next tree ahead of time
     Prepare(sign::Prepare),
-    /// Make a key folder from the lean chain's secret key, or take in an exported one
+    /// Make the folder that signs from an export, or from the lean chain's secret key
     Import(transfer::Import),
-    /// Move a key with its state, or a reserved range of it, to a new folder
+    /// Pack a key with its state, or a range of it, for `import` elsewhere
     Export(transfer::Export),
-    /// Start a new journal after the old one was lost, damaged or restored from a backup
+    /// Start a new journal after the old one was lost, damaged, copied or restored
     Recover(transfer::Recover),
     /// Hold one key among several parties, and sign with it together
     #[command(subcommand)]
@@ -51,6 +58,8 @@ fn main() -> ExitCode {
         Command::Sign(command) => command.run(),
         Command::Committee(command) => command.run(),
         Command::Inspect(command) => command.run(),
+        Command::History(command) => command.run(),
+        Command::Passwd(command) => command.run(),
         Command::Prepare(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),

@@ -6,16 +6,20 @@ use hq_committee::SignatureLine;
 use hq_console::{CheckpointArgs, Failure, MessageArgs};
 use hq_keys::{Fallback, Request};
 
-use crate::common::{PasswordArgs, failure, open_key};
+use crate::common::{failure, open_key};
+use crate::password::PasswordArgs;
 
 #[derive(clap::Args)]
 pub struct Sign {
     /// The key folder
     #[arg(long)]
     key: PathBuf,
-    /// The slot to sign at: above every slot used so far, or the same request again
+    /// The slot to sign at: one that is free, or the same request again
     #[arg(long)]
     slot: u32,
+    /// Sign even more than 4,096 slots past the highest one so far, before as many seconds have passed
+    #[arg(long)]
+    jump: bool,
     #[command(flatten)]
     message: MessageArgs,
     #[command(flatten)]
@@ -25,7 +29,7 @@ pub struct Sign {
     /// BPQS: sign with the key's other scheme now, xmss or slh-dsa; slh-dsa needs no journal
     #[arg(long, value_name = "SCHEME")]
     fallback: Option<Fallback>,
-    /// BPQS: sign even at a used or earlier slot, with the next one-time key
+    /// BPQS: sign even at a used or closed slot, with the next one-time key
     #[arg(long)]
     any_slot: bool,
     /// Changes nothing: the line is always one JSON object
@@ -53,7 +57,8 @@ impl Sign {
         let key = open_key(&self.key)?;
         let mut request = Request::new(self.slot, self.message.required()?);
         request.checkpoint = self.checkpoint.load(key.kind())?;
-        (request.fallback, request.any_slot) = (self.fallback, self.any_slot);
+        (request.fallback, request.any_slot, request.jump) =
+            (self.fallback, self.any_slot, self.jump);
         if self.fallback != Some(Fallback::SlhDsa) {
             key.check_journal().map_err(failure)?;
         }

@@ -2,26 +2,30 @@
 
 use std::num::ParseIntError;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use hq_console::Failure;
-use hq_keys::{KeyFolder, LastUsed, Signer};
+use hq_keys::{KeyError, KeyFolder, LastUsed, LeanRole, Signer, WHOLE_RANGE};
 use hq_scheme::Kind;
 
-use crate::common::{PasswordArgs, failure, open_key, progress, read_secret};
+use crate::common::{failure, open_key, progress};
 use crate::inspect::Report;
+use crate::password::{PasswordArgs, read_secret};
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// The lean chain's SSZ secret key, or a folder that `export` wrote, which then stops signing
+    /// A folder that `export` wrote, or the lean chain's secret key in SSZ or leanSpec's JSON
     source: PathBuf,
     /// The new key folder
     #[arg(long, value_name = "KEY")]
     out: PathBuf,
-    /// Required for an SSZ key: the highest slot that any copy of it may have signed at, or `none`
+    /// Required for the chain's key: the highest slot that any copy of it may have signed at, or `none`
     #[arg(long, value_name = "SLOT")]
     last_used_slot: Option<Last>,
+    /// Which key of a validator's JSON: attestation or proposal [default: attestation]
+    #[arg(long)]
+    role: Option<LeanRole>,
     #[command(flatten)]
     password: PasswordArgs,
     #[command(flatten)]
@@ -33,10 +37,10 @@ pub struct Export {
     /// The key folder, which loses what is exported
     #[arg(long)]
     key: PathBuf,
-    /// The new key folder, which has the same password
+    /// The new folder, which has the same password and signs nothing until it is imported
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Move only these unused slots (BPQS: indices), both ends included; then both folders sign
+    /// Move only these unused slots (BPQS: indices), both ends included; the key keeps the rest
     #[arg(long, value_name = "FIRST-LAST", value_parser = range)]
     range: Option<RangeInclusive<u32>>,
     #[command(flatten)]
@@ -50,14 +54,14 @@ pub struct Recover {
     /// The key folder; keystore.json is all that it needs to hold
     #[arg(long)]
     key: PathBuf,
-    /// The highest slot that the key may have signed at, or `none`. Too low a value breaks the key
+    /// The highest slot that the key may ever have signed at, on any machine, or `none`
     #[arg(long, value_name = "SLOT")]
     last_used_slot: Last,
     /// Required for BPQS: the highest index, from 0, that may have signed, or `none`
     #[arg(long, value_name = "INDEX")]
     last_used_index: Option<Last>,
-    /// The reserved range that this folder held, if the key was split
-    #[arg(long, value_name = "FIRST-LAST", value_parser = range)]
+    /// This folder's part of the key, or `all`; required without a current journal or mark
+    #[arg(long, value_name = "FIRST-LAST|all", value_parser = range_or_all)]
     range: Option<RangeInclusive<u32>>,
     #[command(flatten)]
     password: PasswordArgs,
@@ -67,26 +71,32 @@ pub struct Recover {
 
 impl Import {
     pub fn run(self) -> Result<(), Failure> {
-        let is_keystore = self.source.extension().is_some_and(|ending| ending == "json");
         match (self.source.is_dir(), self.last_used_slot) {
-            (true, None) => {
-                move_key(self.password.open(&self.source)?, &self.out, None, &self.report)
+            (true, None) if self.role.is_none() => {
+                let signer = self.password.open(&self.source)?.import(&self.out);
+                self.report.print(signer.map_err(failure)?.folder())
             }
-            (true, Some(_)) => Err(Failure::cannot_run(
-                "a key folder brings its own journal; drop --last-used-slot, or run `recover`",
+            (true, _) => Err(Failure::cannot_run(
+                "a key folder brings its own journal and has one key; drop --last-used-slot and --role",
             )),
-            (false, _) if is_keystore => Err(Failure::cannot_run(
-                "a keystore alone does not say what it has signed; import the folder that `export` \
-                 wrote, or put the keystore in a folder and run `recover`",
-            )),
+            (false, _) if self.source.ends_with("keystore.json") => {
+                Err(failure(KeyError::BareKeystore))
+            }
             (false, None) => Err(Failure::cannot_run(
                 "the lean chain's key does not record what it has signed; give --last-used-slot \
                  with the highest slot that any copy may have signed at, or `none`",
             )),
             (false, Some(Last(slot))) => {
-                let ssz = read_secret(&self.source, Signer::MAX_LEAN_KEY_BYTES)?;
+                let file = read_secret(&self.source, Signer::MAX_LEAN_KEY_BYTES)?;
                 let password = self.password.choose()?;
-                let signer = Signer::import_lean(&self.out, &ssz, slot, &password, progress());
+                let signer = Signer::import_lean_role(
+                    &self.out,
+                    &file,
+                    self.role,
+                    slot,
+                    &password,
+                    progress(),
+                );
                 self.report.print(signer.map_err(failure)?.folder())?;
                 hq_console::warn(
                     "the imported file can still sign; stop what uses it, and delete it",
@@ -99,7 +109,12 @@ impl Import {
 
 impl Export {
     pub fn run(self) -> Result<(), Failure> {
-        move_key(self.password.open(&self.key)?, &self.out, self.range, &self.report)
+        self.password.open(&self.key)?.export(&self.out, self.range).map_err(failure)?;
+        self.report.print(&KeyFolder::open(&self.out).map_err(failure)?)?;
+        hq_console::note(
+            "carry the export to where it will sign, and run `hq-signer import` on it there",
+        );
+        Ok(())
     }
 }
 
@@ -120,16 +135,6 @@ impl Recover {
     }
 }
 
-fn move_key(
-    mut signer: Signer,
-    out: &Path,
-    range: Option<RangeInclusive<u32>>,
-    report: &Report,
-) -> Result<(), Failure> {
-    signer.export(out, range).map_err(failure)?;
-    report.print(&KeyFolder::open(out).map_err(failure)?)
-}
-
 /// A number, or `none`.
 #[derive(Clone, Copy)]
 pub struct Last(pub Option<u32>);
@@ -146,4 +151,8 @@ fn range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     let ends = text.split_once('-').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
     let range = ends.map(|(first, last)| first..=last).filter(|range| !range.is_empty());
     range.ok_or("expected two numbers in rising order, such as 1000-1999")
+}
+
+fn range_or_all(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    if text.eq_ignore_ascii_case("all") { Ok(WHOLE_RANGE) } else { range(text) }
 }

@@ -43,8 +43,9 @@ pub use sample::{
 pub use shape::{Fallback, Mode};
 #[cfg(feature = "store")]
 pub use store::{
-    Capacity, DEFAULT_SLOTS, KeyError, KeyFolder, KeyOptions, LastUsed, Password, Progress,
-    Refusal, Request, Signature, Signer, Status, Track, Warning,
+    Capacity, DEFAULT_SLOTS, KeyError, KeyFolder, KeyOptions, LastUsed, LeanRole, Password,
+    Progress, Recorded, Refusal, Request, Signature, Signer, Status, Track, WHOLE_RANGE, Warning,
+    set_state_home,
 };
 #[cfg(feature = "store")]
 #[doc(hidden)]
@@ -57,5 +58,6 @@ pub mod parts {
     pub use crate::koala::tree::{Tree, filler_places};
     pub use crate::seed::Seed;
     pub use crate::store::error::At;
-    pub use crate::store::transfer::recover;
+    pub use crate::store::recover::{Scope, recover};
+    pub use crate::store::status::near_end;
 }

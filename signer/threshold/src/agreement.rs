@@ -62,8 +62,9 @@ impl Request {
         key: Key,
         slot: u32,
         message: &Message,
+        jump: bool,
     ) -> Result<Self, Error> {
-        let entry = Entry { tracks: &[Track::Xmss], slot, message, any_slot: false };
+        let entry = Entry { tracks: &[Track::Xmss], slot, message, any_slot: false, jump };
         let _spent = journal.commit(&entry)?;
         Ok(Self { key, slot, message: *message })
     }

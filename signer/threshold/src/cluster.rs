@@ -176,7 +176,7 @@ impl Cluster {
 
     /// Reads a `cluster.json`.
     pub fn from_json(bytes: &[u8]) -> Result<Self, Error> {
-        let plan = serde_json::from_str(&json::text(bytes));
+        let plan = json::parse(bytes);
         Self::new(plan.or_else(|error| usage(format!("not a cluster file: {error}")))?)
     }
 
@@ -230,8 +230,7 @@ impl Cluster {
 impl Node {
     /// Reads an `identity.json`.
     pub fn from_json(bytes: &[u8]) -> Result<Self, Error> {
-        serde_json::from_str(&json::text(bytes))
-            .or_else(|error| usage(format!("not an identity file: {error}")))
+        json::parse(bytes).or_else(|error| usage(format!("not an identity file: {error}")))
     }
 }
 

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 
 use hq_committee::Member;
 use hq_keys::disk::{self, Draft};
-use hq_keys::journal::Journal;
+use hq_keys::journal::{Journal, Site};
 use hq_keys::keystore::Keystore;
-use hq_keys::parts::{At, Seed};
-use hq_keys::state::{Span, State, Track};
-use hq_keys::{KeyError, Password};
+use hq_keys::parts::{At, Seed, near_end};
+use hq_keys::state::{Spans, State, Track};
+use hq_keys::{KeyError, Password, Recorded, Warning};
 use hq_scheme::{Kind, PublicKey, Suite};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -53,8 +53,12 @@ pub struct Status {
     /// The key's first and last slot.
     pub slots: (u32, u32),
     pub last_used_slot: Option<u32>,
+    /// How many slots this party may still sign at, skipped ones included.
+    pub remaining: u64,
     /// The first and last slot of each run that is prepared.
     pub prepared: Vec<(u32, u32)>,
+    /// What the operator should know.
+    pub warnings: Vec<Warning>,
 }
 
 impl PartyFolder {
@@ -69,7 +73,7 @@ impl PartyFolder {
         let node = Node { identity: Credentials::new(&seed).identity, address: address.to_owned() };
         let keystore =
             Keystore::seal(seed.as_bytes(), password, node.identity.0.to_vec(), scheme())?;
-        keystore.write(draft.path(), &State::new(&keystore, Vec::new())?, 0)?;
+        keystore.write(draft.path(), &State::new(&keystore, Spans::default())?, (0, 0))?;
         disk::write(&draft.path().join(IDENTITY), format!("{}\n", json!(node)).as_bytes())?;
         draft.finish()?;
         Ok(node)
@@ -118,9 +122,8 @@ impl PartyFolder {
 
     /// What the journal says. A journal that would stop signing is an error here too.
     pub fn status(&self) -> Result<Status, Error> {
-        let (cluster, path) = (self.cluster()?, self.path.join(KEY).join(PUBLIC));
-        let member = Member::from_json(&disk::read(&path, MAX_JSON_BYTES).at(&path)?);
-        let member = member.or_else(|error| usage(format!("{}: {error}", path.display())))?.1;
+        let (cluster, public_key) = (self.cluster()?, self.public_key()?);
+        let journal = self.journal(&public_key)?;
         let (slots, mut prepared) = (cluster.slots(), Vec::<(u32, u32)>::new());
         let batches = store::prepared_batches(&self.path.join(KEY)).into_iter();
         for batch in batches.filter(|batch| store::batches_of(&slots).contains(batch)) {
@@ -131,7 +134,7 @@ impl PartyFolder {
             }
         }
         Ok(Status {
-            public_key: member.public_key,
+            public_key,
             suite: cluster.plan().suite,
             protocol: cluster.plan().protocol,
             party: self.position(&cluster)?,
@@ -139,17 +142,35 @@ impl PartyFolder {
             faults: cluster.faults(),
             quorum: cluster.quorum(),
             slots: slots.into_inner(),
-            last_used_slot: self.journal()?.state().last_used.slot,
+            last_used_slot: journal.state().last_used.slot,
+            remaining: journal.free()?.count(),
             prepared,
+            warnings: warnings(&cluster, &journal)?,
         })
+    }
+
+    /// Every slot and message that this party was asked for, whether or not a signature came of it.
+    pub fn history(&self) -> Result<Vec<Recorded>, Error> {
+        self.cluster()?;
+        Ok(self.journal(&self.public_key()?)?.history()?)
+    }
+
+    /// Encrypts the party's seed under `new`. Its other files stay as they are.
+    pub fn change_password(&mut self, old: &Password, new: &Password) -> Result<(), Error> {
+        Ok(self.keystore.change_password(&self.path, old, new)?)
     }
 
     pub(crate) fn has_key(&self) -> bool {
         self.path.join(KEY).exists()
     }
 
-    pub(crate) fn journal(&self) -> Result<Journal, Error> {
-        Ok(Journal::open(&self.path.join(KEY), &self.keystore)?)
+    /// One identity may hold several keys in turn, as when a dealer starts again.
+    pub(crate) fn site(&self, key: &PublicKey) -> Site {
+        Site::new(&self.path.join(KEY), &self.keystore, &key.to_bytes())
+    }
+
+    pub(crate) fn journal(&self, key: &PublicKey) -> Result<Journal, Error> {
+        Ok(Journal::open(self.site(key))?)
     }
 
     pub(crate) fn position(&self, cluster: &Cluster) -> Result<usize, Error> {
@@ -170,16 +191,28 @@ impl PartyFolder {
                 fs::remove_file(&name).at(&name)?;
             }
         }
-        Journal::create(&folder, &State::new(&self.keystore, spans(cluster.slots()))?)?;
+        Journal::create(&folder, State::new(&self.keystore, spans(cluster.slots()))?)?;
         write_public(&folder, cluster, key)?;
         disk::sync_folder(&folder)?;
         fs::rename(&folder, self.path.join(KEY)).at(&folder)?;
-        Ok(disk::sync_folder(&self.path)?)
+        disk::sync_folder(&self.path)?;
+        // The ledger refuses it if this is a backup from the middle of an earlier run.
+        self.journal(key).map(drop)
+    }
+
+    pub(crate) fn public_key(&self) -> Result<PublicKey, Error> {
+        let path = self.path.join(KEY).join(PUBLIC);
+        let member = Member::from_json(&disk::read(&path, MAX_JSON_BYTES).at(&path)?);
+        Ok(member.or_else(|error| usage(format!("{}: {error}", path.display())))?.1.public_key)
     }
 }
 
-pub fn spans(slots: RangeInclusive<u32>) -> Vec<Span> {
-    vec![Span::new(Track::Xmss, slots)]
+pub fn spans(slots: RangeInclusive<u32>) -> Spans {
+    Spans::of(Track::Xmss, slots)
+}
+
+pub fn warnings(cluster: &Cluster, journal: &Journal) -> Result<Vec<Warning>, Error> {
+    Ok(Vec::from_iter(near_end(journal.ahead()?, cluster.plan().slots)))
 }
 
 pub fn read_cluster(folder: &Path) -> Result<Cluster, Error> {

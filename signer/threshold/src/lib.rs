@@ -9,6 +9,7 @@
 //!
 //! // Each makes an identity, and one of them joins the three into a cluster.
 //! let scratch = tempfile::tempdir()?;
+//! # hq_threshold::set_state_home(&scratch);
 //! let folders = ["a", "b", "c"].map(|name| scratch.path().join(name));
 //! let mut plan = Plan::new(Protocol::Mpc, Vec::new());
 //! for folder in &folders {
@@ -57,7 +58,7 @@ pub use cluster::{Cluster, Identity, Node, Plan, Protocol};
 pub use dealer::Helper;
 pub use error::{Error, Fault};
 pub use folder::{PartyFolder, Status};
-pub use hq_keys::{KeyError, Password, Progress};
+pub use hq_keys::{KeyError, Password, Progress, Recorded, Warning, set_state_home};
 pub use hq_scheme::{Message, PublicKey, Suite};
 pub use net::loopback_address;
 pub use options::Options;

@@ -20,6 +20,8 @@ pub struct Options {
     pub without: Vec<usize>,
     /// Act as if the slot were not prepared here. The chains are walked unless t + 1 others are.
     pub on_demand: bool,
+    /// Sign even far past the highest slot so far, as [`hq_keys::Request::jump`] does.
+    pub jump: bool,
     /// Is told how many slots are done.
     pub progress: Progress,
     #[doc(hidden)]
@@ -34,6 +36,7 @@ impl Default for Options {
             listen: None,
             without: Vec::new(),
             on_demand: false,
+            jump: false,
             progress: Progress::default(),
             tap: None,
         }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use hq_keys::disk::{self, Draft};
-use hq_keys::parts::{self, At, Seed};
+use hq_keys::parts::{self, At, Scope, Seed};
 use hq_keys::{LastUsed, Password, keystore};
 use hq_scheme::PublicKey;
 use hq_scheme::koala::Key;
@@ -166,13 +166,19 @@ impl Party {
 
     /// Starts a new journal past the highest slot that this party may have been asked to sign.
     ///
-    /// With a value that is too low, the party can state a second message for a slot, as a corrupt
-    /// one would.
+    /// Every other folder of this party on this machine stops signing. With a value that is too
+    /// low, the party can state a second message for a slot, as a corrupt one would.
     pub fn recover(&mut self, last_used_slot: Option<u32>) -> Result<(), Error> {
-        let (PartyFolder { path, keystore }, slots) =
-            (&self.folder, self.folder.cluster()?.slots());
-        let used = LastUsed { slot: last_used_slot, index: None };
-        Ok(parts::recover(&path.join(KEY), keystore, folder::spans(slots), used)?)
+        let cluster = self.folder.cluster()?;
+        let vault = self.vault(KEY, &cluster);
+        let key = match cluster.plan().protocol {
+            Protocol::Mpc => Stored::read(&vault, &cluster, self.folder.position(&cluster)?)?.key,
+            Protocol::Dealer => deal::read_share(&vault)?.key,
+        };
+        let (whole, used) =
+            (folder::spans(cluster.slots()), LastUsed { slot: last_used_slot, index: None });
+        // A party's slots are never split.
+        Ok(parts::recover(&self.folder.site(&key.into()), (&whole, &whole), &Scope::All, used)?)
     }
 
     pub(crate) fn connect(

@@ -60,8 +60,14 @@ impl PaperKey {
     ) -> Result<T, Error> {
         let cluster = party.folder().cluster()?;
         let (suite, par, faults) = (cluster.plan().suite, self.key.par, cluster.faults());
-        let (mut channel, agreed) =
-            party.agree(&cluster, self.key, (self.slot, message), false, options)?;
+        let mut journal = party.folder().journal(&party.folder().public_key()?)?;
+        let (mut channel, agreed) = party.agree(
+            &cluster,
+            (self.key, &mut journal),
+            (self.slot, message),
+            false,
+            options,
+        )?;
         let hashes = Hashes::new(suite, par);
         let signing = Signing { agreed: &agreed, prss: &self.prss, faults, hashes, encoding: self };
         signing.on_demand(&mut channel, &Chains::new(PAPER, suite, par))?;

@@ -49,6 +49,8 @@ impl Demo {
     pub fn run(self) -> Result<(), Failure> {
         let message = self.message.optional()?.unwrap_or([0x11; 32].into());
         let scratch = tempfile::tempdir().or_cannot_run("a temporary folder")?;
+        // The key is deleted, and so are its marks.
+        hq_keys::set_state_home(&scratch);
         let (folder, dealt) = (scratch.path(), self.protocol == Protocol::Dealer);
         let cluster = self.cluster(folder)?;
         let trial = Trial::new(&self.out, 0, self.force)?;
@@ -106,6 +108,7 @@ impl Process {
         let mut process = Command::new(std::env::current_exe().or_cannot_run("this program")?);
         process
             .current_dir(folder)
+            .env("XDG_STATE_HOME", folder)
             .arg("threshold")
             .args(command.split(' '))
             .args(["--party", name]);

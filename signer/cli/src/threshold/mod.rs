@@ -12,7 +12,8 @@ use hq_console::{Failure, OrFail};
 use hq_keys::KeyError;
 use hq_threshold::{Cluster, Error, Options, Party, PartyFolder};
 
-use crate::common::{PasswordArgs, progress_from};
+use crate::common::progress_from;
+use crate::password::PasswordArgs;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -34,7 +35,7 @@ pub enum Command {
     Sign(sign::Sign),
     /// Show a party's key and its used and prepared slots, or a cluster's id and nodes
     Inspect(setup::Inspect),
-    /// Start a new journal after the old one was lost, damaged or restored from a backup
+    /// Start a new journal after the old one was lost, damaged, copied or restored
     Recover(setup::Recover),
 }
 
@@ -103,7 +104,7 @@ fn load_cluster(path: &Path) -> Result<Cluster, Failure> {
     Cluster::from_json(&hq_console::read(path)?).or_cannot_run(path.display())
 }
 
-fn failure(error: Error) -> Failure {
+pub fn failure(error: Error) -> Failure {
     match error {
         Error::Key(KeyError::Refused(_)) | Error::NoQuorum { .. } | Error::Aborted(_) => {
             Failure::refused(error)

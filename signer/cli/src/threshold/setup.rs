@@ -10,7 +10,7 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use super::{PartyArgs, failure, load_cluster};
-use crate::common::PasswordArgs;
+use crate::password::PasswordArgs;
 use crate::transfer::Last;
 
 #[derive(clap::Args)]
@@ -85,7 +85,7 @@ pub struct Inspect {
 pub struct Recover {
     #[command(flatten)]
     party: PartyArgs,
-    /// The highest slot that this party may have been asked to sign, or `none`
+    /// The highest slot that this party may ever have been asked to sign, or `none`
     #[arg(long, value_name = "S")]
     last_used_slot: Last,
     #[command(flatten)]
@@ -163,6 +163,7 @@ impl Recover {
 impl Report {
     pub fn print(&self, folder: &PartyFolder) -> Result<(), Failure> {
         let status = folder.status().map_err(failure)?;
+        status.warnings.iter().for_each(hq_console::warn);
         if self.json {
             return hq_console::print_json(&status);
         }
@@ -175,10 +176,11 @@ impl Report {
             ("quorum", format!("{} of {}", status.quorum, status.parties)),
             ("faults", status.faults.to_string()),
             ("slot range", range(&status.slots)),
+            ("remaining", status.remaining.to_string()),
             ("last used slot", status.last_used_slot.map_or("none".into(), |s| s.to_string())),
             ("prepared", if prepared.is_empty() { "none".into() } else { prepared.join(", ") }),
         ];
-        hq_console::print(rows.map(row).join("\n"))
+        hq_console::show(rows.map(row).join("\n"))
     }
 
     fn print_cluster(&self, cluster: &Cluster) -> Result<(), Failure> {
@@ -202,7 +204,7 @@ impl Report {
         );
         rows.extend(plan.dealer.iter().map(|one| node("dealer", one)));
         rows.extend(plan.helper.iter().map(|one| node("helper", one)));
-        hq_console::print(rows.join("\n"))
+        hq_console::show(rows.join("\n"))
     }
 }
 

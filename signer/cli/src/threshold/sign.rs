@@ -10,9 +10,12 @@ use super::{NetworkArgs, PartyArgs, failure};
 pub struct Sign {
     #[command(flatten)]
     party: PartyArgs,
-    /// The slot to sign at: above every slot used so far, or the same request again
+    /// The slot to sign at: one that is free, or the same request again
     #[arg(long)]
     slot: u32,
+    /// Sign even more than 4,096 slots past the highest one so far, before as many seconds have passed
+    #[arg(long)]
+    jump: bool,
     #[command(flatten)]
     message: MessageArgs,
     /// mpc: ignore this party's prepared shares; if all do, they walk the chains now
@@ -50,13 +53,16 @@ pub struct Prepare {
 impl Sign {
     pub fn run(self) -> Result<(), Failure> {
         let (message, mut options) = (self.message.required()?, self.network.options());
-        (options.on_demand, options.without) = (self.on_demand, self.without);
+        (options.on_demand, options.without, options.jump) =
+            (self.on_demand, self.without, self.jump);
         let mut party = self.party.unlock()?;
         let signed = party.sign(self.slot, &message, &options).map_err(failure)?;
-        let bytes = signed.bytes().to_vec();
-        hq_console::print(SignatureLine::by_key(signed.public_key(), self.slot, message, bytes))?;
+        let line =
+            SignatureLine::by_key(signed.public_key(), self.slot, message, signed.bytes().to_vec());
+        let printed = hq_console::print(line);
+        signed.warnings().iter().for_each(hq_console::warn);
         signed.finish().iter().for_each(hq_console::warn);
-        Ok(())
+        printed
     }
 }
 

@@ -75,13 +75,12 @@ fn refusals_exit_with_1_and_inspect_counts() {
     assert!(first.stderr.is_empty());
     assert_eq!(scratch.ok(&sign("k", 105, 1)).stdout, first.stdout);
     scratch.fails(&sign("k", 105, 2), 1, "slot 105 is already used");
-    scratch.fails(&sign("k", 104, 1), 1, "not above slot 105");
-    scratch.fails(&sign("k", 120, 1), 1, "the slots left are 106-119");
+    scratch.fails(&sign("k", 120, 1), 1, "the slots left are 100-104, 106-119");
     let status = scratch.json("inspect --key k");
-    assert_eq!([&status["used"], &status["remaining"], &status["last_used_slot"]], [1, 14, 105]);
+    assert_eq!([&status["used"], &status["remaining"], &status["last_used_slot"]], [1, 19, 105]);
     let warned = scratch.ok(&sign("k", 117, 1)).stderr;
     assert!(String::from_utf8(warned).unwrap().contains("near its end, with 2 left"));
-    scratch.ok(&sign("k", 119, 1));
+    (100..120).for_each(|slot| drop(scratch.ok(&sign("k", slot, 1))));
     scratch.fails(&sign("k", 120, 1), 1, "the key is spent");
 }
 
@@ -109,6 +108,12 @@ fn export_and_import_leave_one_folder_that_signs() {
     let first = scratch.ok(&sign("a", 5, 1)).stdout;
     scratch.ok("export --key a --out parcel");
     scratch.fails("import parcel/keystore.json --out b", 2, "a keystore alone");
+    scratch.fails(&sign("parcel", 6, 1), 1, "run `hq-signer import`");
+    scratch.fails(
+        "recover --key parcel --last-used-slot 5 --range all",
+        1,
+        "run `hq-signer import`",
+    );
     scratch.ok("import parcel --out b");
     scratch.fails("import parcel --out twice", 1, "exported");
     for stale in ["a", "parcel"] {
@@ -143,4 +148,55 @@ fn slh_dsa_signs_without_a_journal_only_when_named() {
         scratch.ok(&format!("sign --key k --slot 1 --message {} --fallback slh-dsa", message(1)));
     assert!(scratch.verifies("k", &line(&signed).unwrap()));
     assert!(String::from_utf8(signed.stderr).unwrap().contains("cannot be proved"));
+}
+
+#[test]
+fn an_export_does_not_sign_with_slh_dsa_either() {
+    let scratch = Scratch::new();
+    scratch.ok("keygen --out k --no-password --kind bpqs --mode combined-c --fallback slh-dsa");
+    scratch.ok("export --key k --out parcel");
+    scratch.fails(&(sign("parcel", 1, 1) + " --fallback slh-dsa"), 1, "never signs");
+}
+
+#[test]
+fn a_new_password_keeps_the_journal_and_a_wrong_one_changes_nothing() {
+    let scratch = Scratch::new();
+    scratch.write("old", "old words\n");
+    scratch.write("new", "new words\r\n");
+    scratch.ok("keygen --out k --slots 8 --no-password");
+    let first = scratch.ok(&sign("k", 1, 1)).stdout;
+    scratch.fails("passwd --key k", 2, "--new-password-file");
+    scratch.ok("passwd --key k --new-password-file old");
+    let before = scratch.read("k/keystore.json");
+    scratch.fails(
+        "passwd --key k --password-file new --new-password-file new",
+        2,
+        "wrong password",
+    );
+    assert_eq!(scratch.read("k/keystore.json"), before);
+    scratch.ok("passwd --key k --password-file old --new-password-file new");
+    scratch.fails(&(sign("k", 1, 1) + " --password-file old"), 2, "wrong password");
+    scratch.fails(&(sign("k", 1, 2) + " --password-file new"), 1, "already used");
+    assert_eq!(
+        scratch.json("passwd --key k --password-file new --remove-password")["has_password"],
+        false
+    );
+    assert_eq!(scratch.ok(&sign("k", 1, 1)).stdout, first);
+}
+
+#[test]
+fn the_history_follows_a_key_through_an_export_and_a_recovery() {
+    let scratch = Scratch::new();
+    scratch.ok("keygen --out a --no-password --kind bpqs");
+    scratch.ok(&sign("a", 9, 1));
+    scratch.ok("recover --key a --last-used-slot 9 --last-used-index 0");
+    scratch.ok(&sign("a", 12, 2));
+    scratch.ok("export --key a --out parcel");
+    scratch.ok("import parcel --out b");
+    scratch.ok(&sign("b", 10, 3));
+    let row = |slot, byte, index| serde_json::json!({"slot": slot, "message": format!("0x{}", message(byte)), "track": "counter", "index": index});
+    let rows = serde_json::json!([row(9, 1, 0), row(10, 3, 2), row(12, 2, 1)]);
+    assert_eq!(scratch.json("history --key b")["signatures"], rows);
+    let table = String::from_utf8(scratch.ok("history --key b").stdout).unwrap();
+    assert!(table.ends_with(&format!("12  0x{}  counter 1\n", message(2))), "{table}");
 }

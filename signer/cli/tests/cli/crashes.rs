@@ -1,17 +1,15 @@
 //! Races, kills and failing disks never get two signatures from one one-time key.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::process::Output;
 use std::time::Instant;
 
 use hq_committee::SignatureLine;
 
-use crate::harness::{BINARY, Scratch, line, sign};
+use crate::harness::{Scratch, line, sign};
+use crate::strace::{CALLS, inject};
 
 const KINDS: [&str; 2] = ["--slots 2000", "--kind bpqs --height 200"];
-/// Every call by which signing or exporting takes a lock, changes a file or prints.
-const CALLS: &str =
-    "flock fcntl openat pwrite64 write fsync fdatasync unlink rename renameat mkdir";
 
 /// Everything that one key has let out, by the one-time key that signed it.
 #[derive(Default)]
@@ -44,31 +42,6 @@ fn new_key(kind: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.ok(&format!("keygen --out k --no-password {kind}"));
     scratch
-}
-
-/// Runs with `fault` injected into the `nth` use of `call`. `None` if there are fewer uses.
-fn inject(
-    scratch: &Scratch,
-    (call, nth): (&str, u32),
-    fault: &str,
-    arguments: &str,
-) -> Option<Output> {
-    let mut strace = scratch.program("strace");
-    strace.args(["-o", "trace", "-e", &format!("trace=?{call}"), "-e"]);
-    strace.arg(format!("inject=?{call}:{fault}:when={nth}")).arg(BINARY).args(arguments.split(' '));
-    // Cargo's library path would add dozens of calls by the loader.
-    let output = strace.env_remove("LD_LIBRARY_PATH").output().unwrap();
-    let trace = String::from_utf8(scratch.read("trace")).unwrap();
-    (trace.contains("(INJECTED)") || trace.contains("killed by SIGKILL")).then_some(output)
-}
-
-fn can_trace() -> bool {
-    let traced = Scratch::new().program("strace").args([BINARY, "--version"]).output();
-    let works = traced.is_ok_and(|output| output.status.success());
-    if !works {
-        eprintln!("skipped: strace does not run here");
-    }
-    works
 }
 
 #[test]
@@ -116,10 +89,8 @@ fn kills_at_any_moment_never_reuse_a_key() {
 }
 
 #[test]
-fn a_kill_or_a_failing_disk_at_each_system_call_never_reuses_a_key() {
-    if !can_trace() {
-        return;
-    }
+#[ignore = "needs strace"]
+fn with_strace_a_kill_or_a_failing_disk_at_each_system_call_never_reuses_a_key() {
     for kind in KINDS {
         let (scratch, mut released, mut slot) = (new_key(kind), Released::default(), 0);
         for fault in ["signal=KILL", "error=ENOSPC", "error=EROFS"] {
@@ -144,34 +115,4 @@ fn a_kill_or_a_failing_disk_at_each_system_call_never_reuses_a_key() {
         }
         assert!(released.0.len() > 100, "only {} faults were injected", released.0.len());
     }
-}
-
-#[test]
-fn an_export_killed_at_each_step_never_leaves_two_signers_and_can_be_finished() {
-    if !can_trace() {
-        return;
-    }
-    let mut seen = HashSet::new();
-    for export in ["export --key k --out new", "export --key k --out new --range 0-7"] {
-        for call in ["fsync", "fdatasync", "unlink", "rename"] {
-            for nth in 1.. {
-                let scratch = new_key("--slots 16");
-                if inject(&scratch, (call, nth), "signal=KILL", export).is_none() {
-                    break;
-                }
-                let signs = |key| scratch.run(&sign(key, 1, 1)).status.success();
-                let now = (signs("k"), signs("new"));
-                assert_ne!(now, (true, true), "{call} {nth}");
-                seen.insert(now);
-                if now == (false, false) {
-                    scratch.ok(export);
-                    assert!(signs("new") && !signs("k"), "{call} {nth}");
-                } else if now.0 {
-                    scratch.ok("export --key k --out new");
-                    scratch.fails(&sign("new", 1, 2), 1, "already used");
-                }
-            }
-        }
-    }
-    assert_eq!(seen.len(), 3, "the kills must fall before, inside and after the handover");
 }

@@ -1,7 +1,8 @@
 //! Running the binary in a scratch folder.
 
+use std::cell::Cell;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use hq_committee::{Member, SignatureLine, parse_signatures};
@@ -10,7 +11,12 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hq-signer");
 
-pub struct Scratch(TempDir);
+/// A folder to work in, on a machine whose marks outside the keys are its own.
+pub struct Scratch {
+    folder: TempDir,
+    machines: TempDir,
+    machine: Cell<&'static str>,
+}
 
 /// 32 bytes of `byte`, in hex.
 pub fn message(byte: u8) -> String {
@@ -29,11 +35,37 @@ pub fn line(output: &Output) -> Option<SignatureLine> {
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        let (folder, machines) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        Self { folder, machines, machine: Cell::new("first") }
+    }
+
+    /// From now on, commands run as on another machine, or in a new container on the same volume.
+    pub fn move_to(&self, machine: &'static str) {
+        self.machine.set(machine);
+    }
+
+    pub fn state_home(&self) -> PathBuf {
+        self.machines.path().join(self.machine.get())
+    }
+
+    /// Runs a line of the user's shell, in which `$REPO` is the repository.
+    #[track_caller]
+    pub fn shell(&self, line: &str) {
+        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        let output =
+            self.program("sh").args(["-ec", line]).env("REPO", repository).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+    }
+
+    /// The first and last of each run of one-time keys that `key` may still use.
+    #[track_caller]
+    pub fn free(&self, key: &str) -> Vec<(u32, u32)> {
+        serde_json::from_value(self.json(&format!("inspect {key}"))["ranges"][0]["free"].take())
+            .unwrap()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -46,7 +78,7 @@ impl Scratch {
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path());
+        command.current_dir(self.folder.path()).env("XDG_STATE_HOME", self.state_home());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -1,6 +1,19 @@
 //! `hq-signer` as its users run it.
 
+#[cfg(unix)]
+mod adoption;
 mod commands;
+#[cfg(unix)]
+mod copies;
 mod crashes;
 mod harness;
+mod interruptions;
+mod lean;
+mod outputs;
+#[cfg(unix)]
+mod parties;
+#[cfg(unix)]
+mod recovery;
+mod slots;
+mod strace;
 mod threshold;

@@ -137,7 +137,8 @@ fn a_link_is_followed_but_is_no_way_round() {
     link("to-link", "to-nothing-yet");
     fs::rename(scratch.path("0/identity.json"), scratch.path("mounted")).unwrap();
     link("0/identity.json", "../mounted");
-    for out in ["to-file", "to-folder/new", "to-folder/../public.json", "to-link", "0/identity.json"]
+    for out in
+        ["to-file", "to-folder/new", "to-folder/../public.json", "to-link", "0/identity.json"]
     {
         nothing_writes(&scratch, out, "belongs to a key");
     }

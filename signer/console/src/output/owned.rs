@@ -17,7 +17,7 @@ struct Owner {
     name: &'static str,
     /// A folder that holds any of these is the owner's.
     signs: &'static [&'static str],
-    /// Its files in that folder, and its folders with all below them.
+    /// Its files in that folder, and its folders with all below them. `*` stands for any ending.
     keeps: &'static [&'static str],
 }
 
@@ -29,6 +29,9 @@ const KEY: Owner = Owner {
         "identity.json",
         "journal.sqlite",
         "high-water.mark",
+        "stopped",
+        "change-*",
+        "before-*",
         "cache",
         "key",
         "unfinished",
@@ -95,7 +98,9 @@ fn owner_of(entry: &Path) -> Option<&'static str> {
     if name == KEYSTORE {
         return Some(KEY.name);
     }
-    let keeps = |owner: &Owner| owner.keeps.contains(&name) && owner.has(folder);
+    let fits =
+        |kept: &&str| kept.strip_suffix('*').map_or(*kept == name, |start| name.starts_with(start));
+    let keeps = |owner: &Owner| owner.keeps.iter().any(fits) && owner.has(folder);
     [KEY, HELPER, SERVICE].into_iter().find(keeps).map(|owner| owner.name)
 }
 

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::error::{At, KeyError};
+use super::error::{At, KeyError, usage};
+
+const DRAFT_PREFIX: &str = ".unfinished-key-";
 
 /// Options that create a file with owner-only permissions.
 pub fn private() -> OpenOptions {
@@ -48,6 +50,11 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), KeyError> {
     write().at(path)
 }
 
+/// As [`write()`], and the new contents survive a power cut.
+pub fn write_durably(path: &Path, bytes: &[u8]) -> Result<(), KeyError> {
+    write(path, bytes).and_then(|()| sync_folder(parent(path)))
+}
+
 /// Makes the names in a folder durable.
 pub fn sync_folder(path: &Path) -> Result<(), KeyError> {
     if cfg!(unix) { File::open(path).and_then(|folder| folder.sync_all()).at(path) } else { Ok(()) }
@@ -58,6 +65,8 @@ fn parent(path: &Path) -> &Path {
 }
 
 /// A key folder being filled, under another name beside its own. Dropping it removes it.
+///
+/// Nothing opens a folder of such a name, so one that a killed process leaves is no signer.
 pub struct Draft {
     folder: TempDir,
     destination: PathBuf,
@@ -70,8 +79,31 @@ impl Draft {
         if destination.symlink_metadata().is_ok() && !empty() {
             return Err(KeyError::Exists(destination.to_owned()));
         }
+        Self::refuse(destination)?;
+        Self::beside(destination)
+    }
+
+    /// Fails if `folder` has a draft's name.
+    pub fn refuse(folder: &Path) -> Result<(), KeyError> {
+        let real = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        if real.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX)) {
+            return usage(format!(
+                "{} is what an interrupted command left, and never signs; run that command again, \
+                 and delete this folder",
+                folder.display()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Removes a folder, whose name is free again in one step.
+    pub fn discard(folder: &Path) -> Result<(), KeyError> {
+        fs::rename(folder, Self::beside(folder)?.path()).at(folder)
+    }
+
+    fn beside(destination: &Path) -> Result<Self, KeyError> {
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".unfinished-key-");
+        builder.prefix(DRAFT_PREFIX);
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         fs::create_dir_all(parent(destination)).at(destination)?;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use hq_scheme::{InvalidSignature, Message};
 
-const RECOVER: &str = "Put the newest journal back, or run `hq-signer recover` with the last slot \
-                       that this key may have signed at; if you cannot tell, retire the key";
+const RECOVER: &str = "run `hq-signer recover` on this folder, with the highest slot that the key \
+                       may ever have signed at; if you cannot tell, retire the key";
 
 /// The key is in order, and will not sign this.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,14 +15,29 @@ const RECOVER: &str = "Put the newest journal back, or run `hq-signer recover` w
 pub enum Refusal {
     #[error("slot {slot} is already used, for the message {signed}; sign at a later slot")]
     SlotUsed { slot: u32, signed: Message },
-    #[error("slot {slot} is not above slot {highest}, the highest one used; sign at a later slot")]
+    #[error(
+        "slot {slot} is not above slot {highest}, up to which a recovery, an import or an earlier \
+         release closed every slot; sign at a later slot"
+    )]
     SlotPassed { slot: u32, highest: u32 },
+    #[error(
+        "slot {slot} is far past slot {highest}, the highest one signed, and a recovery would lose \
+         every slot between them; check the number, and give --jump if it is right"
+    )]
+    TooFar { slot: u32, highest: u32 },
     #[error("slot {slot} is outside the key's range here; the slots left are {free}")]
     OutOfRange { slot: u32, free: String },
     #[error("the key is spent: it has no one-time key left here; generate and register a new key")]
     Spent,
     #[error("the key was exported, and this copy no longer signs; use the folder that it went to")]
     Exported,
+    #[error("this is an export, which never signs; run `hq-signer import` on it, with a new --out")]
+    NotImported,
+    #[error(
+        "another copy of this export was imported; use the folder that it went to. If that is lost, \
+         put keystore.json alone in a new folder and run `hq-signer recover`"
+    )]
+    Imported,
 }
 
 /// Why a key could not be made, read, moved or used.
@@ -47,25 +62,67 @@ pub enum KeyError {
          and keep the journal"
     )]
     Keystore(String),
+    #[error(
+        "a keystore alone does not say what it has signed; import the folder that `export` wrote, \
+         or put the keystore in a folder and run `recover`"
+    )]
+    BareKeystore,
     #[error("not a secret key of the lean chain: {0}")]
     LeanKey(String),
-    #[error("no journal at {}, and no signing without one. {RECOVER}", .0.display())]
+    #[error("no journal at {}, and no signing without one. To go on here, {RECOVER}", .0.display())]
     MissingJournal(PathBuf),
-    #[error("the journal at {} belongs to another key or key folder. {RECOVER}", .0.display())]
+    #[error("the journal at {} belongs to another key or key folder. To go on here, {RECOVER}", .0.display())]
     ForeignJournal(PathBuf),
     #[error(
         "the journal at {} was rolled back: it holds {found} changes, and the key has made \
-         {expected}. {RECOVER}", .path.display()
+         {expected}. To go on here, {RECOVER}", .path.display()
     )]
     RolledBack { path: PathBuf, found: u64, expected: u64 },
-    #[error("{} is damaged: {reason}. {RECOVER}", .path.display())]
+    #[error(
+        "{} is missing or empty, so the journal may be an old one. To go on here, {RECOVER}",
+        .0.display()
+    )]
+    MissingMark(PathBuf),
+    #[error(
+        "{} is a copy of a key folder, or was restored from one. Sign from the original; or stop \
+         that for good, and {RECOVER}", .0.display()
+    )]
+    Copied(PathBuf),
+    #[error(
+        "{} no longer signs, since another folder on this machine has held its one-time keys. Use \
+         that folder, or {RECOVER}", .0.display()
+    )]
+    Stopped(PathBuf),
+    #[error(
+        "{} cannot sign: {} has held the same one-time keys. Use that folder, or {RECOVER}",
+        .path.display(), .other.display()
+    )]
+    Rival { path: PathBuf, other: PathBuf },
+    #[error(
+        "the journal in {} was adopted before, in {}, so this copy counts as rolled back. Use that \
+         folder, or {RECOVER}", .path.display(), .first.display()
+    )]
+    AdoptedTwice { path: PathBuf, first: PathBuf },
+    #[error(
+        "this key was imported before, and {} holds it; use that folder, or move it with \
+         `hq-signer export`. If it no longer signs, run `hq-signer recover` there", .0.display()
+    )]
+    ImportedTwice(PathBuf),
+    #[error("{} has format version {version}; use the later release that wrote it", .path.display())]
+    LaterFormat { path: PathBuf, version: u32 },
+    #[error(
+        "cannot keep the key's second mark: {0}. Nothing was signed; set XDG_STATE_HOME to a folder \
+         that this user can write"
+    )]
+    StateHome(String),
+    #[error("{} is damaged: {reason}. To go on here, {RECOVER}", .path.display())]
     DamagedState { path: PathBuf, reason: String },
     #[error(
         "cannot record in the journal at {}: {reason}. Nothing was signed; check the disk's free \
          space and the folder's permissions, and try again", .path.display()
     )]
     Unrecorded { path: PathBuf, reason: String },
-    #[error("the export to {} was interrupted; run the same export again", .0.display())]
+    #[error("the export or import to {} was interrupted; run the same command again", .0.display())]
     UnfinishedExport(PathBuf),
     #[error("the new signature does not verify and is withheld: {0}")]
     Faulty(InvalidSignature),

@@ -6,12 +6,12 @@ use hq_committee::Member;
 use hq_scheme::{Kind, PublicKey, Suite};
 
 use super::error::{At, usage};
-use super::journal::{self, Journal};
+use super::journal::{Journal, Site};
 use super::keystore::{Keystore, damaged};
 use super::scheme::Scheme;
 use super::secret::Secret;
 use super::state::State;
-use super::{KeyError, Password, Progress, Signer, Status, disk};
+use super::{KeyError, Password, Progress, Recorded, Signer, Status, disk};
 
 const PUBLIC_FILE: &str = "public.json";
 
@@ -55,12 +55,22 @@ impl KeyFolder {
 
     /// What the journal says. A journal that would stop signing is an error here too.
     pub fn status(&self) -> Result<Status, KeyError> {
-        Ok(Status::new(self, Journal::open(&self.path, &self.keystore)?.state()))
+        Status::new(self, &self.journal()?)
+    }
+
+    /// Every signature that the journal has recorded, by slot. It fails as [`Self::status`] does.
+    pub fn history(&self) -> Result<Vec<Recorded>, KeyError> {
+        self.journal()?.history()
     }
 
     /// Fails if the journal would stop all signing, without the cost of unlocking.
     pub fn check_journal(&self) -> Result<(), KeyError> {
-        journal::check_active(&self.path, Journal::open(&self.path, &self.keystore)?.state())
+        self.journal()?.check_active()
+    }
+
+    /// Encrypts the secret under `new`. The journal stays as it is, and so do backups and exports.
+    pub fn change_password(&mut self, old: &Password, new: &Password) -> Result<(), KeyError> {
+        self.keystore.change_password(&self.path, old, new)
     }
 
     /// Decrypts the secret, and checks it and the top tree's cache against the public key.
@@ -82,9 +92,22 @@ impl KeyFolder {
         Ok(Self { path: std::path::absolute(path).at(path)?, keystore, scheme, public_key })
     }
 
-    /// Writes the files that never change.
-    pub(super) fn write_key_files(&self, folder: &Path, state: &State) -> Result<(), KeyError> {
-        self.keystore.write(folder, state, self.scheme.total())?;
+    pub(super) fn site(&self) -> Site {
+        Site::new(&self.path, &self.keystore, &[])
+    }
+
+    pub(super) fn journal(&self) -> Result<Journal, KeyError> {
+        Journal::open(self.site())
+    }
+
+    /// Writes the files that signing never changes, for a journal that starts with `free` keys.
+    pub(super) fn write_key_files(
+        &self,
+        folder: &Path,
+        state: &State,
+        free: u64,
+    ) -> Result<(), KeyError> {
+        self.keystore.write(folder, state, (free, self.scheme.whole().count()))?;
         self.write_public_file(folder)
     }
 

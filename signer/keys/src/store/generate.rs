@@ -8,7 +8,8 @@ use super::disk::Draft;
 use super::folder::KeyFolder;
 use super::journal::Journal;
 use super::keystore::Keystore;
-use super::lean_file::{self, LeanKey};
+use super::lean_json::{self, LeanRole};
+use super::ledger::{self, Ledger};
 use super::scheme::{KeyOptions, Scheme};
 use super::secret::Secret;
 use super::state::{LastUsed, State};
@@ -19,7 +20,7 @@ use crate::seed::Seed;
 
 impl Signer {
     /// The longest input of [`Self::import_lean`].
-    pub const MAX_LEAN_KEY_BYTES: usize = lean_file::MAX_BYTES;
+    pub const MAX_LEAN_KEY_BYTES: usize = lean_json::MAX_BYTES;
 
     /// Makes a key from the operating system's randomness, in a new folder that appears whole.
     pub fn generate(
@@ -29,24 +30,39 @@ impl Signer {
         progress: Progress,
     ) -> Result<Self, KeyError> {
         let (scheme, seed) = (Scheme::new(options)?, Seed::random()?);
+        // Neither folder may turn out to be unusable after hours of work.
+        Ledger::folder()?;
         let draft = Draft::new(folder.as_ref())?;
         let secret = Secret::new(&scheme, seed.as_bytes(), draft.path(), progress)?;
         let new = NewKey { scheme, plaintext: seed.as_bytes(), secret, used: LastUsed::default() };
         new.store(draft, folder.as_ref(), password)
     }
 
-    /// Makes a key folder from the SSZ bytes of a lean chain secret key.
+    /// Makes a key folder from a lean chain secret key: its SSZ bytes, or leanSpec's JSON, of which
+    /// a validator's file gives the attestation key.
     ///
-    /// That format does not record what it signed. `last_used_slot` is the highest slot that any
-    /// copy of the key may have signed at, and every other copy must stop for good.
+    /// Neither records what it signed. `last_used_slot` is the highest slot that any copy of the
+    /// key may have signed at, and every other copy must stop for good.
     pub fn import_lean(
         folder: impl AsRef<Path>,
-        ssz: &[u8],
+        file: &[u8],
         last_used_slot: Option<u32>,
         password: &Password,
         progress: Progress,
     ) -> Result<Self, KeyError> {
-        let key = LeanKey::decode(ssz)?;
+        Self::import_lean_role(folder, file, None, last_used_slot, password, progress)
+    }
+
+    /// [`Self::import_lean`], with a choice between the two keys of a validator's JSON.
+    pub fn import_lean_role(
+        folder: impl AsRef<Path>,
+        file: &[u8],
+        role: Option<LeanRole>,
+        last_used_slot: Option<u32>,
+        password: &Password,
+        progress: Progress,
+    ) -> Result<Self, KeyError> {
+        let key = lean_json::read_either(file, role)?;
         let slots = Some(key.slots);
         let scheme =
             Scheme { suite: Suite::Lean, shape: None, fallback: None, slots, imported: true };
@@ -76,12 +92,19 @@ impl NewKey<'_> {
     fn store(mut self, draft: Draft, path: &Path, password: &Password) -> Result<Signer, KeyError> {
         let (key, scheme) = (self.secret.public_key(), self.scheme.to_json());
         let keystore = Keystore::seal(self.plaintext, password, key.to_bytes(), scheme)?;
-        let mut state = State::new(&keystore, self.scheme.spans())?;
-        state.skip_to(self.used);
+        let mut state = State::new(&keystore, self.scheme.whole())?;
+        state.close_up_to(self.used);
         let folder = KeyFolder::new(path, keystore)?;
-        folder.write_key_files(draft.path(), &state)?;
-        Journal::create(draft.path(), &state)?;
+        // If the earlier folder is lost, this one is made and stopped, so that it can be recovered.
+        if let Some(earlier) =
+            Ledger::open(&folder.site().key)?.rival(&state).and_then(ledger::find)
+        {
+            return Err(KeyError::ImportedTwice(earlier.path.into()));
+        }
+        folder.write_key_files(draft.path(), &state, state.free.count())?;
+        Journal::create(draft.path(), state)?;
         draft.finish()?;
+        folder.check_journal()?;
         self.secret.move_cache(folder.path.join(cache::FOLDER));
         Ok(Signer::new(folder, self.secret))
     }

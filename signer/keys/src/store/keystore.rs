@@ -1,6 +1,6 @@
 //! Any secret bytes under a password, in the envelope of draft EIP-8310 (keystore version 5).
 //!
-//! The file never changes once written. What the key has signed is in the journal alone.
+//! Only a new password changes the file. What the key has signed is in the journal alone.
 
 #![allow(missing_docs, reason = "internal to the workspace")]
 
@@ -13,9 +13,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
+use super::disk::{self, Draft};
 use super::error::{At, KeyError};
-use super::state::{Span, State};
-use super::{Password, disk, journal};
+use super::state::{Span, Spans, State, Track};
+use super::{Password, database};
 
 pub const FILE: &str = "keystore.json";
 
@@ -37,7 +38,7 @@ pub struct Keystore {
     path: String,
     /// `name` and `params`: all that is needed, with the secret, to make the public key again.
     pub scheme: Value,
-    /// For display, and never read.
+    /// As of when the folder was made. Only its ranges are read, as an upper bound.
     #[serde(default)]
     state: Value,
     crypto: Crypto,
@@ -76,6 +77,23 @@ struct Gcm {
 
 const FUNCTIONS: [&str; 3] = ["scrypt", "sha256", "aes-256-gcm"];
 
+impl Crypto {
+    /// With a fresh salt and nonce, and nothing sealed yet.
+    fn new(password: &Password) -> Result<Self, KeyError> {
+        let (mut salt, mut iv) = (vec![0; 32], vec![0; 12]);
+        getrandom::fill(&mut salt)?;
+        getrandom::fill(&mut iv)?;
+        let n = if password.as_bytes().is_empty() { NO_PASSWORD_COST } else { COST };
+        let [kdf, checksum, cipher] = FUNCTIONS.map(str::to_owned);
+        let params = Scrypt { dklen: 32, n, p: 1, r: 8, salt };
+        Ok(Self {
+            kdf: Module { function: kdf, params, message: vec![] },
+            checksum: Module { function: checksum, params: json!({}), message: vec![] },
+            cipher: Module { function: cipher, params: Gcm { iv }, message: vec![] },
+        })
+    }
+}
+
 impl Keystore {
     pub fn seal(
         secret: &[u8],
@@ -83,31 +101,31 @@ impl Keystore {
         pubkey: Vec<u8>,
         scheme: Value,
     ) -> Result<Self, KeyError> {
-        let (mut salt, mut iv) = (vec![0; 32], [0; 12]);
-        getrandom::fill(&mut salt)?;
-        getrandom::fill(&mut iv)?;
-        let n = if password.as_bytes().is_empty() { NO_PASSWORD_COST } else { COST };
-        let [kdf, checksum, cipher] = FUNCTIONS.map(str::to_owned);
-        let params = Scrypt { dklen: 32, n, p: 1, r: 8, salt };
-        let crypto = Crypto {
-            kdf: Module { function: kdf, params, message: vec![] },
-            checksum: Module { function: checksum, params: json!({}), message: vec![] },
-            cipher: Module { function: cipher, params: Gcm { iv: iv.to_vec() }, message: vec![] },
-        };
         let (uuid, path, state) = (random_uuid()?, String::new(), Value::Null);
-        let mut keystore = Self { version: VERSION, uuid, pubkey, path, scheme, state, crypto };
-        let key = keystore.stretch(password)?;
-        let payload = Payload { msg: secret, aad: &keystore.associated_data() };
-        let sealed = Aes256Gcm::new((&*key).into()).encrypt(&iv.into(), payload);
-        keystore.crypto.cipher.message = sealed.expect("a secret is shorter than 64 GiB");
-        keystore.crypto.checksum.message = keystore.checksum(&key);
-        Ok(keystore)
+        let crypto = Crypto::new(password)?;
+        Self { version: VERSION, uuid, pubkey, path, scheme, state, crypto }
+            .holding(secret, password)
+    }
+
+    /// Replaces the file in `folder`, in one step, with one that opens under `new`.
+    pub fn change_password(
+        &mut self,
+        folder: &Path,
+        old: &Password,
+        new: &Password,
+    ) -> Result<(), KeyError> {
+        let secret = self.open(old)?;
+        let changed = Self { crypto: Crypto::new(new)?, ..self.clone() }.holding(&secret, new)?;
+        changed.save(folder)?;
+        *self = changed;
+        Ok(())
     }
 
     pub fn read(folder: &Path) -> Result<Self, KeyError> {
+        Draft::refuse(folder)?;
         let path = folder.join(FILE);
         let bytes = disk::read(&path, MAX_BYTES).at(&path)?;
-        let keystore: Self = serde_json::from_str(&hq_committee::json::text(&bytes))
+        let keystore: Self = hq_committee::json::parse(&bytes)
             .map_err(|error| KeyError::Keystore(error.to_string()))?;
         let Crypto { kdf, checksum, cipher } = &keystore.crypto;
         if keystore.version != VERSION {
@@ -119,23 +137,44 @@ impl Keystore {
         Ok(keystore)
     }
 
-    /// Writes the file, with a view of `state` for people to read. The key has `total` one-time keys.
-    pub fn write(&self, folder: &Path, state: &State, total: u64) -> Result<(), KeyError> {
+    /// Writes the file, with a view of `state`, which has `remaining` of the key's `total` one-time keys.
+    pub fn write(
+        &self,
+        folder: &Path,
+        state: &State,
+        (remaining, total): (u64, u64),
+    ) -> Result<(), KeyError> {
         let synchronized = self.scheme["params"]["index_mode"] == "synchronized";
-        let (used, remaining) = (state.last_used, state.total_remaining());
         let range =
-            |(id, span): (usize, &Span)| json!({"id": id, "start": span.first, "end": span.last});
+            |(id, span): (usize, Span)| json!({"id": id, "start": span.first, "end": span.last});
         let shown = json!({
             "authoritative": false,
             "authority": if synchronized { "slashing-protection" } else { "external" },
-            "reference": journal::FILE,
+            "reference": database::FILE,
             "capacity": {"total": total, "consumed": total.saturating_sub(remaining), "remaining": remaining},
-            "high_water": if synchronized { used.slot } else { used.index },
-            "reserved_ranges": state.free.iter().enumerate().map(range).collect::<Value>(),
+            "high_water": if synchronized { state.last_used.slot } else { state.last_used.index },
+            "reserved_ranges": state.held().iter().enumerate().map(range).collect::<Value>(),
         });
-        let file = Self { state: shown, ..self.clone() };
-        let text = serde_json::to_string_pretty(&file).expect("a keystore is plain data") + "\n";
-        disk::write(&folder.join(FILE), text.as_bytes())
+        Self { state: shown, ..self.clone() }.save(folder)
+    }
+
+    /// At least those keys of `whole` that the folder of this file was made with.
+    pub(super) fn allowed(&self, whole: &Spans, main: Track) -> Result<Spans, KeyError> {
+        #[derive(Deserialize)]
+        struct Range {
+            start: u32,
+            end: u32,
+        }
+        let ranges = Option::<Vec<Range>>::deserialize(&self.state["reserved_ranges"]);
+        let Some(ranges) = ranges.map_err(|_| damaged("its reserved ranges are unreadable"))?
+        else {
+            return Ok(whole.clone());
+        };
+        // A range names no track. One range that nothing has signed from is of the main track.
+        let is_part = ranges.len() == 1 && self.state["high_water"].is_null();
+        let tracks = Track::ALL.iter().filter(|&&track| track == main || !is_part);
+        let on = |&track| ranges.iter().map(move |range| Span::new(track, range.start..=range.end));
+        Ok(whole.within(&tracks.flat_map(on).collect()))
     }
 
     pub fn has_password(&self) -> bool {
@@ -148,12 +187,29 @@ impl Keystore {
         if self.checksum(&key) != self.crypto.checksum.message {
             return Err(KeyError::WrongPassword);
         }
-        let iv = cipher.params.iv[..].try_into().map_err(|_| damaged("its iv is not 12 bytes"))?;
         let payload = Payload { msg: &cipher.message, aad: &self.associated_data() };
-        let secret = Aes256Gcm::new((&*key).into()).decrypt(iv, payload);
+        let secret = Aes256Gcm::new((&*key).into()).decrypt(&self.iv()?.into(), payload);
         secret
             .map(Zeroizing::new)
             .map_err(|_| damaged("its uuid, pubkey, scheme or iv was changed"))
+    }
+
+    fn holding(mut self, secret: &[u8], password: &Password) -> Result<Self, KeyError> {
+        let key = self.stretch(password)?;
+        let payload = Payload { msg: secret, aad: &self.associated_data() };
+        let sealed = Aes256Gcm::new((&*key).into()).encrypt(&self.iv()?.into(), payload);
+        self.crypto.cipher.message = sealed.expect("a secret is shorter than 64 GiB");
+        self.crypto.checksum.message = self.checksum(&key);
+        Ok(self)
+    }
+
+    fn save(&self, folder: &Path) -> Result<(), KeyError> {
+        let text = serde_json::to_string_pretty(self).expect("a keystore is plain data") + "\n";
+        disk::write_durably(&folder.join(FILE), text.as_bytes())
+    }
+
+    fn iv(&self) -> Result<[u8; 12], KeyError> {
+        self.crypto.cipher.params.iv[..].try_into().map_err(|_| damaged("its iv is not 12 bytes"))
     }
 
     fn stretch(&self, password: &Password) -> Result<Zeroizing<[u8; 32]>, KeyError> {

@@ -14,7 +14,8 @@ use crate::koala::lean::LeanSecret;
 use crate::koala::xmss::{SPLIT, XmssSecret, top_filler_places};
 
 /// Two bottom trees and the largest top tree take 12.6 MB.
-pub const MAX_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
+const SEED_BYTES: usize = 32;
 /// How many leaves are made again, to show that the PRF key belongs to the trees.
 const PROBED_LEAVES: u32 = 16;
 
@@ -22,6 +23,7 @@ pub struct LeanKey {
     /// What [`LeanSecret::decode`] reads.
     pub plaintext: Zeroizing<Vec<u8>>,
     pub slots: RangeInclusive<u32>,
+    pub public_key: Vec<u8>,
     pub roots: Vec<Digest>,
     /// The two prepared bottom trees' numbers and leaves.
     pub bottoms: Vec<(u32, Vec<Digest>)>,
@@ -53,13 +55,31 @@ struct Layer {
 }
 
 impl LeanKey {
+    /// Whether `file` has the layout of one, whatever its contents.
+    pub fn is_ssz(file: &[u8]) -> bool {
+        file.len() <= MAX_BYTES && SecretKey::from_ssz_bytes(file).is_ok()
+    }
+
     pub fn decode(encoded: &[u8]) -> Result<Self, KeyError> {
         let fault = |reason: &str| KeyError::LeanKey(reason.to_owned());
         if encoded.len() > MAX_BYTES {
             return Err(fault("it is larger than 16 MiB"));
         }
+        if encoded.len() == SEED_BYTES {
+            return Err(fault(
+                "32 bytes are the seed of a key over Keccak, as the chain has them since it left \
+                 Poseidon; the lean suite is its earlier scheme, and takes no such key",
+            ));
+        }
         let file = SecretKey::from_ssz_bytes(encoded)
             .map_err(|error| fault(&format!("its SSZ does not decode ({error:?})")))?;
+        if file.top.depth != HEIGHT as u64 {
+            return Err(fault(&format!(
+                "its tree has depth {}, as in the chain's test scheme, and the lean suite is the \
+                 production scheme, of depth {HEIGHT}",
+                file.top.depth
+            )));
+        }
         let slots = file.slots().ok_or_else(|| fault("its slots are not whole bottom trees"))?;
         let (key, secret) = file.gather(slots).ok_or_else(|| fault("its trees lack nodes"))?;
         if Some(secret.top(key.roots.clone()).root()) != file.top.digest(HEIGHT, 0) {
@@ -103,7 +123,8 @@ impl SecretKey {
             Some((number, slots.map(|slot| tree.digest(0, slot)).collect::<Option<_>>()?))
         };
         let bottoms = (left..).zip([&self.left, &self.right]).map(bottom).collect::<Option<_>>()?;
-        Some((LeanKey { plaintext, slots, roots, bottoms }, secret))
+        let public_key = [&self.top.node(HEIGHT, 0)?[..], &self.parameter].concat();
+        Some((LeanKey { plaintext, slots, public_key, roots, bottoms }, secret))
     }
 }
 

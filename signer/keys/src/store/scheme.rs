@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::error::{KeyError, usage};
 use super::keystore::damaged;
-use super::state::{Span, Track};
+use super::state::{Span, Spans, Track};
 use crate::shape::{Fallback, Mode, Shape};
 
 /// How many slots an XMSS key has unless the caller says.
@@ -138,8 +138,8 @@ impl Scheme {
             .collect()
     }
 
-    pub fn total(&self) -> u64 {
-        self.spans().iter().map(Span::count).sum()
+    pub fn whole(&self) -> Spans {
+        self.spans().into_iter().collect()
     }
 
     /// What signs, in the order of use.

@@ -8,12 +8,17 @@ use hq_scheme::{
 };
 
 use super::error::usage;
-use super::journal::{self, Entry, Journal};
+use super::journal::{Entry, Journal};
+use super::recover::{self, Scope};
 use super::secret::Secret;
-use super::state::{LastUsed, Span, Standing, Track};
-use super::{KeyError, KeyFolder, Refusal, Warning, cache, status, transfer};
+use super::state::{LastUsed, Span, Spans, Track};
+use super::transfer::{self, Move};
+use super::{KeyError, KeyFolder, Warning, cache, database, status, trust};
 use crate::koala::xmss::SPLIT;
 use crate::shape::Fallback;
+
+/// For [`Signer::recover`]: every one-time key that the keystore allows and no export has taken.
+pub const WHOLE_RANGE: RangeInclusive<u32> = 0..=u32::MAX;
 
 /// An unlocked key. Any number of them, in any processes, may share one folder.
 ///
@@ -21,6 +26,7 @@ use crate::shape::Fallback;
 /// use hq_keys::{KeyError, KeyOptions, Password, Progress, Signer};
 ///
 /// # let scratch = tempfile::tempdir()?;
+/// # hq_keys::set_state_home(&scratch);
 /// # let folder = scratch.path().join("key");
 /// let mut options = KeyOptions::default();
 /// options.slots = Some(100);
@@ -36,7 +42,7 @@ pub struct Signer {
     journal: Option<Journal>,
 }
 
-/// What to sign, and for a BPQS key, how.
+/// What to sign, and how.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Request {
@@ -48,8 +54,11 @@ pub struct Request {
     pub checkpoint: Option<Checkpoint>,
     /// Sign with the key's other scheme now. SLH-DSA named here needs no journal and records nothing.
     pub fallback: Option<Fallback>,
-    /// Sign even at a slot that is used or passed, with a new one-time key.
+    /// Sign even at a slot that is used or closed, with a new one-time key.
     pub any_slot: bool,
+    /// Sign even more than 4,096 slots past the highest one signed, and more than seconds have
+    /// passed since. This is the one choice here that every kind of key takes.
+    pub jump: bool,
 }
 
 /// A signature that is recorded and has been verified.
@@ -67,7 +76,7 @@ pub struct Signature {
 impl Request {
     /// A whole signature by the key's next one-time key.
     pub const fn new(slot: u32, message: Message) -> Self {
-        Self { slot, message, checkpoint: None, fallback: None, any_slot: false }
+        Self { slot, message, checkpoint: None, fallback: None, any_slot: false, jump: false }
     }
 }
 
@@ -86,21 +95,22 @@ impl Signer {
         self.sign_request(&Request::new(slot, *message))
     }
 
-    /// [`Self::sign`] with a BPQS key's choices.
+    /// [`Self::sign`] with the choices of a [`Request`].
     pub fn sign_request(&mut self, request: &Request) -> Result<Signature, KeyError> {
         let (tracks, suite, kind) =
             (self.tracks(request)?, self.folder.suite(), self.folder.kind());
-        let Request { slot, ref message, ref checkpoint, any_slot, .. } = *request;
+        let Request { slot, ref message, ref checkpoint, any_slot, jump, .. } = *request;
         let (with, mut warnings) = if request.fallback == Some(Fallback::SlhDsa) {
-            if journal::peek(&self.folder.path).is_ok_and(|old| old.standing == Standing::Exported)
-            {
-                return Err(Refusal::Exported.into());
+            if let Ok(state) = database::peek(&self.folder.path) {
+                trust::check_active(&self.folder.path, &state)?;
             }
             ((Track::SlhDsa, 0), Vec::new())
         } else {
+            let journal = self.journal.take().map_or_else(|| self.folder.journal(), Ok)?;
+            let journal = self.journal.insert(journal);
             let reserved =
-                self.journal()?.commit(&Entry { tracks: &tracks, slot, message, any_slot })?;
-            let warnings = status::warnings(&self.folder.scheme, &reserved.state);
+                journal.commit(&Entry { tracks: &tracks, slot, message, any_slot, jump })?;
+            let warnings = status::warnings(&self.folder.scheme, journal.state(), reserved.ahead);
             ((reserved.track, reserved.index as u32), warnings)
         };
         if with.0 == Track::Xmss {
@@ -131,9 +141,11 @@ impl Signer {
         let slots = match slot {
             Some(slot) => vec![self.check_slot(slot).map(|()| slot)?],
             None => {
-                let journal = Journal::open(&self.folder.path, &self.folder.keystore)?;
-                let trees = |span: &Span| (span.first >> SPLIT..=span.last >> SPLIT).take(2);
-                let mut next: Vec<_> = journal.state().spans(Track::Xmss).flat_map(trees).collect();
+                let journal = self.folder.journal()?;
+                let behind = LastUsed { slot: journal.state().latest_slot, index: None }.keys();
+                let ahead = journal.free()?.without(&behind);
+                let trees = |span: Span| (span.first >> SPLIT..=span.last >> SPLIT).take(2);
+                let mut next: Vec<_> = ahead.on(Track::Xmss).flat_map(trees).collect();
                 next.dedup();
                 next.iter().take(2).map(|number| number << SPLIT).collect()
             }
@@ -144,44 +156,67 @@ impl Signer {
         self.unsaved().map_or(Ok(starts), Err)
     }
 
-    /// Moves the key with its state to a new folder, and leaves this one unable to sign.
+    /// Moves the key with its state to a new folder. Neither signs: [`Self::import`] makes the
+    /// folder that does, wherever the export has been carried to.
     ///
-    /// With `range`, only those unused slots move, or for a BPQS key those counter values, and both
-    /// folders sign. If it is interrupted, the same call finishes it.
+    /// With `range`, only those unused slots move, or for a BPQS key those counter values, and this
+    /// folder signs with the rest. If it is interrupted, the same call finishes it.
     pub fn export(
         &mut self,
         destination: impl AsRef<Path>,
         range: Option<RangeInclusive<u32>>,
     ) -> Result<(), KeyError> {
-        let KeyFolder { path, keystore, scheme, .. } = &self.folder;
-        let span = range.map(|range| Span::new(scheme.tracks()[0], range));
-        transfer::export(path, keystore, destination.as_ref(), span, |new, state| {
-            self.folder.write_key_files(new, state)?;
-            cache::copy(path, new)
-        })
+        let span = range.map(|range| Span::new(self.folder.scheme.tracks()[0], range));
+        self.transfer(destination.as_ref(), Move::Export(span))
     }
 
-    /// Starts a new journal past `used`, in place of one that is lost, damaged or restored.
+    /// Moves an export, or a key that signs, to a new folder, and gives the signer of that.
+    /// If it is interrupted, the same call finishes it.
+    pub fn import(mut self, destination: impl AsRef<Path>) -> Result<Self, KeyError> {
+        self.transfer(destination.as_ref(), Move::Import)?;
+        let folder = KeyFolder::open(destination)?;
+        self.secret.move_cache(folder.path.join(cache::FOLDER));
+        Ok(Self::new(folder, self.secret))
+    }
+
+    /// Starts a new journal past `used`, in place of one that is lost, damaged, copied or restored.
+    /// Every other folder on this machine that holds the same one-time keys stops signing.
     ///
     /// A value that is too high costs one-time keys. One that is too low can break the key.
-    /// `range` is the part that this folder held, if the key was split.
+    /// `range` is the part that this folder holds, or [`WHOLE_RANGE`]. It may be `None` only while
+    /// a current journal or mark shows that part.
     pub fn recover(
         &mut self,
         used: LastUsed,
         range: Option<RangeInclusive<u32>>,
     ) -> Result<(), KeyError> {
         let KeyFolder { path, keystore, scheme, .. } = &self.folder;
-        let mut free = scheme.spans();
-        if let Some(range) = range {
-            let Span { track, first, last } = free[0];
-            if range.is_empty() || *range.start() < first || last < *range.end() {
+        let (whole, Span { track, first, last }) = (scheme.whole(), scheme.spans()[0]);
+        let scope = match range {
+            None => Scope::Recorded,
+            Some(range) if range == WHOLE_RANGE => Scope::All,
+            Some(range) if range.is_empty() || *range.start() < first || last < *range.end() => {
                 return usage(format!("the range is not within the key's, {first}-{last}"));
             }
-            free = vec![Span::new(track, range)];
-        }
+            Some(range) => Scope::Only(Spans::of(track, range)),
+        };
         self.journal = None;
-        transfer::recover(path, keystore, free, used)?;
+        recover::recover(
+            &self.folder.site(),
+            (&whole, &keystore.allowed(&whole, track)?),
+            &scope,
+            used,
+        )?;
         if self.folder.has_public_file() { Ok(()) } else { self.folder.write_public_file(path) }
+    }
+
+    fn transfer(&self, destination: &Path, what: Move) -> Result<(), KeyError> {
+        // Read again, since another process may have changed the password.
+        let source = KeyFolder::open(&self.folder.path)?;
+        transfer::transfer(self.folder.site(), destination, what, |new, state, free| {
+            source.write_key_files(new, state, free)?;
+            cache::copy(&source.path, new)
+        })
     }
 
     /// What may sign `request`. All that can be refused without the journal is refused here.
@@ -209,12 +244,6 @@ impl Signer {
             Some(all) => usage(format!("the key's slots are {}-{}", all.start(), all.end())),
             None => usage("the key holds no XMSS key, and so no tree"),
         }
-    }
-
-    fn journal(&mut self) -> Result<&mut Journal, KeyError> {
-        let open = || Journal::open(&self.folder.path, &self.folder.keystore);
-        let journal = self.journal.take().map_or_else(open, Ok)?;
-        Ok(self.journal.insert(journal))
     }
 
     fn unsaved(&mut self) -> Option<KeyError> {

@@ -1,26 +1,19 @@
-//! Which one-time keys a journal may still use. Every change here only takes keys away.
+//! Which one-time keys a journal answers for. No change here ever frees a key.
+//!
+//! A state stays small however many slots are skipped, since each signature writes it three times.
+//! Which of the passed slots were only skipped is in the journal's database alone.
 
 #![allow(missing_docs, reason = "internal to the workspace")]
 
-use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::error::{KeyError, Refusal, usage};
+use super::error::KeyError;
 use super::keystore::{Keystore, random_uuid};
-
-hq_scheme::named_enum! {
-    /// A part of a key that signs, with its own numbering.
-    Track, "track" {
-        /// XMSS one-time keys, numbered by slot.
-        #[default]
-        Xmss = 0, "xmss";
-        /// BPQS one-time keys, numbered by a counter.
-        Counter = 1, "counter";
-        /// SLH-DSA, which has no one-time keys.
-        SlhDsa = 2, "slh-dsa";
-    }
-}
+use super::place::Place;
+pub use super::spans::{Span, Spans, Track, describe_runs};
 
 /// What a key may have signed with before, by its operator's word. `None` is "never".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -31,23 +24,21 @@ pub struct LastUsed {
     pub index: Option<u32>,
 }
 
-/// Unused one-time keys, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Span {
-    pub track: Track,
-    pub first: u32,
-    pub last: u32,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
+    /// The only standing that signs.
     Active,
-    /// Made by an export from the journal named, which may not have let go yet.
+    /// Being filled from the journal named, which may not have let go yet.
     ArrivingFrom(String),
+    /// An export that waits to be imported.
+    Packed,
     Exported,
+    /// Only in the ledger: another folder has taken over.
+    Stopped,
 }
 
+/// Version 1 has the fields up to `exported_to`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     pub version: u32,
@@ -60,31 +51,49 @@ pub struct State {
     pub standing: Standing,
     pub signatures: u64,
     pub last_used: LastUsed,
-    /// Disjoint, and ascending within a track.
-    pub free: Vec<Span>,
+    /// The keys that it has not reached yet.
+    pub free: Spans,
     /// The journals that this one has handed keys to.
     pub exported_to: Vec<String>,
+    /// The keys that it has used, skipped or closed.
+    #[serde(default)]
+    pub passed: Spans,
+    /// Up to here the journal does not know what was signed, so all is closed.
+    #[serde(default)]
+    pub floor: LastUsed,
+    /// The slot of the newest signature, which need not be the highest.
+    #[serde(default)]
+    pub latest_slot: Option<u32>,
+    /// When `last_used.slot` last rose, in Unix seconds.
+    #[serde(default)]
+    pub risen_at: u64,
+    /// The journals whose keys this one has taken over.
+    #[serde(default)]
+    pub ancestors: Vec<String>,
+    /// The one folder in which it signs.
+    #[serde(default)]
+    pub place: Option<Place>,
+    /// Where that folder was last seen. A rename changes it, so it is only a hint.
+    #[serde(default)]
+    pub path: String,
 }
 
-impl Span {
-    pub fn new(track: Track, range: RangeInclusive<u32>) -> Self {
-        Self { track, first: *range.start(), last: *range.end() }
+impl LastUsed {
+    pub(super) fn max(self, other: Self) -> Self {
+        Self { slot: self.slot.max(other.slot), index: self.index.max(other.index) }
     }
 
-    pub fn count(&self) -> u64 {
-        u64::from(self.last - self.first) + 1
-    }
-
-    fn overlap(&self, other: &Self) -> Option<Self> {
-        let (first, last) = (self.first.max(other.first), self.last.min(other.last));
-        (self.track == other.track && first <= last).then_some(Self { first, last, ..*self })
+    /// Every key up to these.
+    pub(super) fn keys(self) -> Spans {
+        let up_to = |track, last: Option<u32>| Some(Span::new(track, 0..=last?));
+        up_to(Track::Xmss, self.slot).into_iter().chain(up_to(Track::Counter, self.index)).collect()
     }
 }
 
 impl State {
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
-    pub fn new(keystore: &Keystore, free: Vec<Span>) -> Result<Self, KeyError> {
+    pub fn new(keystore: &Keystore, free: Spans) -> Result<Self, KeyError> {
         Ok(Self {
             version: Self::VERSION,
             journal: random_uuid()?,
@@ -95,103 +104,104 @@ impl State {
             last_used: LastUsed::default(),
             free,
             exported_to: Vec::new(),
+            passed: Spans::default(),
+            floor: LastUsed::default(),
+            latest_slot: None,
+            risen_at: 0,
+            ancestors: Vec::new(),
+            place: None,
+            path: String::new(),
         })
     }
 
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let state: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        if state.version != Self::VERSION {
-            return Err(format!("its format version is {}, not {}", state.version, Self::VERSION));
+    /// Reads a state of any version up to ours, from the file at `path`.
+    pub(super) fn parse(text: &[u8], path: &Path) -> Result<Self, KeyError> {
+        let state: Self = parse_versioned(text, Self::VERSION, path)?;
+        state.check(path).map(|()| state)
+    }
+
+    pub(super) fn check(&self, path: &Path) -> Result<(), KeyError> {
+        if (self.sequence | self.signatures) >> 62 > 0 || self.free.meets(&self.passed) {
+            let reason = "it holds an impossible range or count".to_owned();
+            return Err(KeyError::DamagedState { path: path.to_owned(), reason });
         }
-        if state.free.iter().any(|span| span.first > span.last) || state.sequence >> 62 > 0 {
-            return Err("it holds an impossible range or count".to_owned());
-        }
-        Ok(state)
+        Ok(())
     }
 
     pub(super) fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a state is plain data")
     }
 
-    pub fn spans(&self, track: Track) -> impl Iterator<Item = &Span> {
-        self.free.iter().filter(move |span| span.track == track)
+    /// Whether it is of version 1, which knows neither its place nor the ledger.
+    pub(super) const fn is_unadopted(&self) -> bool {
+        self.version < Self::VERSION
     }
 
-    pub fn remaining(&self, track: Track) -> u64 {
-        self.spans(track).map(Span::count).sum()
+    pub(super) fn held(&self) -> Spans {
+        self.free.with(&self.passed)
     }
 
-    pub fn total_remaining(&self) -> u64 {
-        self.free.iter().map(Span::count).sum()
-    }
-
-    /// "0-9, 20-29".
-    pub fn describe(&self, track: Track) -> String {
-        let spans: Vec<_> = self.spans(track).map(|s| format!("{}-{}", s.first, s.last)).collect();
-        if spans.is_empty() { "none".to_owned() } else { spans.join(", ") }
-    }
-
-    /// Takes the key for `slot` from the first of `tracks` that has keys left.
-    pub(super) fn take(&mut self, tracks: &[Track], slot: u32) -> Result<(Track, u64), Refusal> {
-        let open = |&track: &Track| track == Track::SlhDsa || self.remaining(track) > 0;
-        let track = tracks.iter().copied().find(open).ok_or(Refusal::Spent)?;
-        let index = match track {
-            Track::SlhDsa => None,
-            Track::Counter => self.spans(track).map(|span| span.first).min(),
-            Track::Xmss if self.holds(Span::new(track, slot..=slot)) => Some(slot),
-            Track::Xmss => return Err(Refusal::OutOfRange { slot, free: self.describe(track) }),
-        };
-        if let Some(index) = index {
-            self.remove(Span::new(track, 0..=index));
+    /// At least the keys that this journal, or one imported from it, could yet sign with.
+    pub(super) fn may_sign(&self) -> Spans {
+        match self.standing {
+            Standing::Active | Standing::Packed => {
+                let skipped: Spans = self.passed.on(Track::Xmss).collect();
+                self.free.with(&skipped.without(&self.floor.keys()))
+            }
+            _ => Spans::default(),
         }
-        // An XMSS key inside a BPQS key loses the slots that the counter has passed.
-        if let Some(before) = slot.checked_sub(1) {
-            self.remove(Span::new(Track::Xmss, 0..=before));
+    }
+
+    pub(super) fn pass(&mut self, keys: &Spans) {
+        self.passed = self.passed.with(&self.free.within(keys));
+        self.free = self.free.without(keys);
+    }
+
+    /// Closes everything up to `used` for good. Only for a journal with no skipped slots.
+    pub fn close_up_to(&mut self, used: LastUsed) {
+        self.pass(&used.keys());
+        self.floor = self.floor.max(used);
+        self.rise_to(used);
+    }
+
+    pub(super) fn rise_to(&mut self, used: LastUsed) {
+        if used.slot > self.last_used.slot {
+            self.risen_at = unix_seconds(SystemTime::now());
         }
-        self.last_used.slot = self.last_used.slot.max(Some(slot));
-        if track == Track::Counter {
-            self.last_used.index = index;
+        self.last_used = self.last_used.max(used);
+    }
+
+    pub(super) fn descend_from(&mut self, parent: &Self) {
+        for id in parent.ancestors.iter().chain([&parent.journal]) {
+            if !self.ancestors.contains(id) {
+                self.ancestors.push(id.clone());
+            }
         }
-        self.signatures += 1;
-        Ok((track, index.map_or(self.sequence, u64::from)))
     }
+}
 
-    /// Gives up everything up to `used`.
-    pub fn skip_to(&mut self, used: LastUsed) {
-        for (track, last) in [(Track::Xmss, used.slot), (Track::Counter, used.index)] {
-            last.into_iter().for_each(|last| self.remove(Span::new(track, 0..=last)));
+/// Tells a later release's format, which must be left alone, from damage.
+pub(super) fn parse_versioned<T: serde::de::DeserializeOwned>(
+    text: &[u8],
+    newest: u32,
+    path: &Path,
+) -> Result<T, KeyError> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: std::num::NonZeroU32,
+    }
+    let damaged = |error: serde_json::Error| KeyError::DamagedState {
+        path: path.to_owned(),
+        reason: format!("{:.200}", error.to_string()),
+    };
+    match serde_json::from_slice::<Header>(text).map_err(damaged)?.version.get() {
+        version if version > newest => {
+            Err(KeyError::LaterFormat { path: path.to_owned(), version })
         }
-        self.last_used = used;
+        _ => serde_json::from_slice(text).map_err(damaged),
     }
+}
 
-    /// Gives up `span`, all of which must be free.
-    pub(super) fn carve(&mut self, span: Span) -> Result<(), KeyError> {
-        if span.first > span.last || !self.holds(span) {
-            let (Span { first, last, track }, free) = (span, self.describe(span.track));
-            return usage(format!("{first}-{last} is not within the unused {track} keys: {free}"));
-        }
-        self.remove(span);
-        Ok(())
-    }
-
-    /// Gives up whatever is not in `allowed`.
-    pub(super) fn restrict(&mut self, allowed: &[Span]) {
-        let within = |span: Span| allowed.iter().filter_map(move |other| span.overlap(other));
-        self.free = self.free.iter().copied().flat_map(within).collect();
-    }
-
-    fn holds(&self, wanted: Span) -> bool {
-        self.free.iter().any(|span| span.overlap(&wanted) == Some(wanted))
-    }
-
-    fn remove(&mut self, gone: Span) {
-        let pieces = |&span: &Span| match span.overlap(&gone) {
-            None => [Some(span), None],
-            Some(Span { first, last, .. }) => [
-                (span.first < first).then(|| Span { last: first - 1, ..span }),
-                (last < span.last).then(|| Span { first: last + 1, ..span }),
-            ],
-        };
-        self.free = self.free.iter().flat_map(pieces).flatten().collect();
-    }
+pub(super) fn unix_seconds(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }

@@ -5,7 +5,9 @@ use std::fmt;
 use hq_scheme::{Kind, PublicKey, Suite, Unprovable};
 use serde::Serialize;
 
+use super::KeyError;
 use super::folder::KeyFolder;
+use super::journal::Journal;
 use super::scheme::Scheme;
 use super::state::{Standing, State, Track};
 use crate::shape::{Fallback, Mode};
@@ -29,11 +31,11 @@ pub struct Status {
     pub height: Option<u8>,
     /// The other scheme in a BPQS key.
     pub fallback: Option<Fallback>,
-    /// False once the key is exported, and while an export to this folder is unfinished.
+    /// False in an export, in the folder that a key has left, and in one that it has not reached yet.
     pub active: bool,
     /// How many signatures the journal has recorded.
     pub used: u64,
-    /// How many one-time keys this folder may still use.
+    /// How many one-time keys this folder may still use, those of skipped slots included.
     pub remaining: u64,
     /// The highest slot signed at.
     pub last_used_slot: Option<u32>,
@@ -65,7 +67,7 @@ pub struct Capacity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// This many one-time keys are left: a tenth of the key or less, and at most 151,200.
+    /// This many one-time keys are left for later slots: a tenth of the key or less, and at most 151,200.
     NearEnd(u64),
     /// This many more signatures can be proved, and later ones cannot.
     NearProvableEnd(u64),
@@ -76,17 +78,17 @@ pub enum Warning {
 }
 
 impl Status {
-    pub(super) fn new(folder: &KeyFolder, state: &State) -> Self {
-        let scheme = &folder.scheme;
+    pub(super) fn new(folder: &KeyFolder, journal: &Journal) -> Result<Self, KeyError> {
+        let (scheme, state, free) = (&folder.scheme, journal.state(), journal.free()?);
         let ranges = scheme.spans().into_iter().map(|all| Capacity {
             track: all.track,
             first: all.first,
             last: all.last,
-            free: state.spans(all.track).map(|span| (span.first, span.last)).collect(),
-            remaining: state.remaining(all.track),
+            free: free.on(all.track).map(|span| (span.first, span.last)).collect(),
+            remaining: free.on(all.track).map(|span| span.count()).sum(),
         });
         let active = state.standing == Standing::Active;
-        Self {
+        Ok(Self {
             suite: scheme.suite,
             kind: scheme.kind(),
             public_key: folder.public_key().clone(),
@@ -95,27 +97,32 @@ impl Status {
             fallback: scheme.fallback,
             active,
             used: state.signatures,
-            remaining: state.total_remaining(),
+            remaining: free.count(),
             last_used_slot: state.last_used.slot,
             last_used_index: state.last_used.index,
             ranges: ranges.collect(),
-            warnings: if active { warnings(scheme, state) } else { Vec::new() },
-        }
+            warnings: if active { warnings(scheme, state, journal.ahead()?) } else { Vec::new() },
+        })
     }
 }
 
-pub(super) fn warnings(scheme: &Scheme, state: &State) -> Vec<Warning> {
-    let near = |left: u64, total: u64| left <= (total / 10).clamp(1, NOTICE);
+/// The warning for a key of `total` one-time keys that has only `ahead` left for later slots.
+pub fn near_end(ahead: u64, total: u64) -> Option<Warning> {
+    near(ahead, total).then_some(Warning::NearEnd(ahead))
+}
+
+fn near(left: u64, total: u64) -> bool {
+    left <= (total / 10).clamp(1, NOTICE)
+}
+
+pub(super) fn warnings(scheme: &Scheme, state: &State, ahead: u64) -> Vec<Warning> {
     let stateless = scheme.fallback == Some(Fallback::SlhDsa);
-    let mut warnings = Vec::new();
-    let left = state.total_remaining();
-    if !stateless && near(left, scheme.total()) {
-        warnings.push(Warning::NearEnd(left));
-    }
+    let mut warnings =
+        Vec::from_iter(near_end(ahead, scheme.whole().count()).filter(|_| !stateless));
     if let Some(shape) = scheme.shape.filter(|one| stateless || one.provable() < one.capacity()) {
         let end = u64::from(shape.provable());
         let below = |first: u32, count: u64| end.saturating_sub(first.into()).min(count);
-        let left = state.spans(Track::Counter).map(|span| below(span.first, span.count())).sum();
+        let left = state.free.on(Track::Counter).map(|span| below(span.first, span.count())).sum();
         if near(left, end) {
             warnings.push(Warning::NearProvableEnd(left));
         }
@@ -127,7 +134,9 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let renew = "generate and register a new key";
         match self {
-            Self::NearEnd(0) => write!(f, "the key is spent; {renew}"),
+            Self::NearEnd(0) => {
+                write!(f, "the key is spent, but for any slots that it skipped; {renew}")
+            }
             Self::NearEnd(left) => write!(f, "the key is near its end, with {left} left; {renew}"),
             Self::NearProvableEnd(0) => {
                 write!(f, "the key's next signatures will verify but cannot be proved; {renew}")

@@ -1,106 +1,116 @@
-//! The two ways to a new journal for an old key: from another journal, and from the operator's word.
+//! Moving one-time keys from one journal to a new one: an export, or the import of one.
 //!
-//! An export takes three durable steps: the new folder appears, unable to sign; the source lets go;
-//! the new folder is switched on. At no time can both sign, and repeating the export finishes it.
+//! It takes three durable steps: the new folder appears, good for nothing; the source lets go; the
+//! new folder gets its standing. At no time do both hold a key, and repeating the call finishes it.
 
-use std::fs;
 use std::path::Path;
 
-use super::disk::{self, Draft};
-use super::error::{At, KeyError, usage};
-use super::journal::{self, Journal};
-use super::keystore::Keystore;
-use super::mark::Mark;
-use super::state::{LastUsed, Span, Standing, State};
+use rusqlite::Connection;
 
-/// Moves `span`, or everything, from the journal of `source` to a new folder that `fill` completes.
-pub fn export(
-    source: &Path,
-    keystore: &Keystore,
+use super::database::{self, Fault};
+use super::disk::Draft;
+use super::error::{At, KeyError, usage};
+use super::journal::{Journal, Site};
+use super::state::{Span, Spans, Standing, State, Track};
+use super::{reserve, trust};
+
+/// What moves, and what the new folder becomes.
+#[derive(Clone, Copy)]
+pub enum Move {
+    /// These keys or all, to a folder that never signs.
+    Export(Option<Span>),
+    /// All keys, to a folder that signs.
+    Import,
+}
+
+/// Moves keys from the journal at `source` to a new folder that `fill` completes.
+pub fn transfer(
+    source: Site,
     destination: &Path,
-    span: Option<Span>,
-    fill: impl FnOnce(&Path, &State) -> Result<(), KeyError>,
+    what: Move,
+    fill: impl FnOnce(&Path, &State, u64) -> Result<(), KeyError>,
 ) -> Result<(), KeyError> {
-    Journal::open(source, keystore)?.change(|_, state| {
+    let target =
+        Site { folder: std::path::absolute(destination).at(destination)?, ..source.clone() };
+    let (span, standing) = match what {
+        Move::Export(span) => (span, Standing::Packed),
+        Move::Import => (None, Standing::Active),
+    };
+    let part = span.map(|span| Spans::from_iter([span]));
+    let folder = source.folder.clone();
+    Journal::open(source)?.change(|database, state| {
         let waiting = Standing::ArrivingFrom(state.journal.clone());
-        match journal::peek(destination).ok().filter(|found| found.standing == waiting) {
-            Some(found) if state.exported_to.contains(&found.journal) => return Ok(()),
+        match database::peek(destination) {
+            Ok(found) if state.exported_to.contains(&found.journal) => {
+                let was_last = state.exported_to.last() == Some(&found.journal);
+                let took_all = was_last && state.standing == Standing::Exported;
+                let same = part.as_ref().map_or(took_all, |part| *part == found.held());
+                let unfinished = matches!(found.standing, Standing::ArrivingFrom(_));
+                if same && (unfinished || found.standing == standing) {
+                    return Ok(());
+                }
+            }
             // The source never let go, so that folder holds nothing.
-            Some(_) => fs::remove_dir_all(destination).at(destination)?,
-            None => {}
+            Ok(found) if found.standing == waiting => Draft::discard(destination)?,
+            _ => {}
         }
-        journal::check_active(source, state)?;
+        if !matches!((what, &state.standing), (Move::Import, Standing::Packed)) {
+            trust::check_active(&folder, state)?;
+        }
         let draft = Draft::new(destination)?;
-        let mut arriving = State { standing: waiting, ..State::new(keystore, Vec::new())? };
-        if let Some(span) = span {
-            state.carve(span)?;
-            arriving.free.push(span);
-        } else {
-            copy_history(source, draft.path())?;
-            (arriving.signatures, arriving.last_used) = (state.signatures, state.last_used);
-            arriving.sequence = state.sequence;
-            arriving.free = std::mem::take(&mut state.free);
-            state.standing = Standing::Exported;
+        let new = State { standing: waiting, ..State::new(&target.keystore, Spans::default())? };
+        let (mut arriving, free) = match span {
+            Some(span) => carve(database, state, span, new)?,
+            None => take_all(database, state, new)?,
+        };
+        arriving.descend_from(state);
+        state.exported_to.push(arriving.journal.clone());
+        fill(draft.path(), &arriving, free)?;
+        let skipped = arriving.passed.clone();
+        Journal::create_with(draft.path(), arriving, |new| match span {
+            Some(_) => database::add_skipped(new, &skipped),
+            None => database::copy_rows(database, new),
+        })?;
+        if span.is_none() {
+            database::remove_skipped(database, 0..=u32::MAX)?;
         }
-        fill(draft.path(), &arriving)?;
-        Journal::create(draft.path(), &arriving)?;
-        draft.finish()?;
-        state.exported_to.push(arriving.journal);
-        Ok(())
+        Ok(draft.finish()?)
     })?;
-    Journal::open(destination, keystore)?.change(|_, state| {
+    Journal::open(target)?.change(|_, state| {
         if matches!(state.standing, Standing::ArrivingFrom(_)) {
-            state.standing = Standing::Active;
+            state.standing = standing;
         }
         Ok(())
     })
 }
 
-/// Closing the file drops SQLite's own lock on it, but the caller holds the key's.
-fn copy_history(source: &Path, destination: &Path) -> Result<(), KeyError> {
-    let (from, to) = (source.join(journal::FILE), destination.join(journal::FILE));
-    fs::copy(from, &to).and_then(|_| fs::File::options().write(true).open(&to)?.sync_all()).at(&to)
+/// Gives `new` the keys of `span`, all of which must be free, and counts them.
+fn carve(
+    database: &Connection,
+    source: &mut State,
+    span: Span,
+    new: State,
+) -> Result<(State, u64), Fault> {
+    let (Span { first, last, track }, wanted) = (span, Spans::from_iter([span]));
+    let free = reserve::free(database, source)?;
+    if wanted.is_empty() || !free.covers(&wanted) {
+        let free = free.describe(track);
+        return Ok(usage(format!("{first}-{last} is not within the unused {track} keys: {free}"))?);
+    }
+    if track == Track::Xmss {
+        database::remove_skipped(database, first..=last)?;
+    }
+    let part =
+        State { free: source.free.within(&wanted), passed: source.passed.within(&wanted), ..new };
+    (source.free, source.passed) = (source.free.without(&wanted), source.passed.without(&wanted));
+    Ok((part, wanted.count()))
 }
 
-/// Replaces the journal with one for the keys of `free` that lie past `used`.
-///
-/// Whatever the old journal and the mark still show can only take more keys away.
-pub fn recover(
-    folder: &Path,
-    keystore: &Keystore,
-    free: Vec<Span>,
-    used: LastUsed,
-) -> Result<(), KeyError> {
-    let mut mark = Mark::lock(folder)?;
-    let mut state = State::new(keystore, free)?;
-    let witnesses = [journal::peek(folder).ok(), mark.state().ok().flatten()];
-    for old in witnesses.iter().flatten().filter(|old| old.keystore == keystore.uuid) {
-        journal::check_active(folder, old)?;
-        let LastUsed { slot, index } = old.last_used;
-        for (what, known, stated) in [("slot", slot, used.slot), ("index", index, used.index)] {
-            if let Some(known) = known.filter(|_| known > stated) {
-                return usage(format!(
-                    "the key's files show that {what} {known} was used, so the last used {what} \
-                     is at least that"
-                ));
-            }
-        }
-        state.restrict(&old.free);
-        state.signatures = state.signatures.max(old.signatures);
-    }
-    state.skip_to(used);
-    let draft = tempfile::tempdir_in(folder).at(folder)?;
-    Journal::create(draft.path(), &state)?;
-    // From here until the rename, the old journal is foreign and nothing signs.
-    mark.set(&state)?;
-    // A rollback file left beside the new journal would be played into it.
-    for name in [format!("{}-journal", journal::FILE), journal::FILE.to_owned()] {
-        let (old, kept) = (folder.join(&name), format!("before-{}-{name}", state.journal));
-        if old.try_exists().at(&old)? {
-            fs::rename(&old, folder.join(kept)).at(&old)?;
-        }
-    }
-    let path = folder.join(journal::FILE);
-    fs::rename(draft.path().join(journal::FILE), &path).at(&path)?;
-    disk::sync_folder(folder)
+/// Gives `new` all that `source` holds and knows, and counts its free keys.
+fn take_all(database: &Connection, source: &mut State, new: State) -> Result<(State, u64), Fault> {
+    let free = reserve::free(database, source)?.count();
+    let State { journal, standing, .. } = new;
+    let whole = State { journal, standing, place: None, ..source.clone() };
+    (source.free, source.standing) = (Spans::default(), Standing::Exported);
+    Ok((whole, free))
 }

@@ -40,7 +40,8 @@ struct Cost {
 }
 
 fn main() -> ExitCode {
-    let mut all_met = true;
+    let (state_home, mut all_met) = (TempDir::new().unwrap(), true);
+    hq_keys::set_state_home(&state_home);
     println!("15 ms of delay and 2 ms of jitter on each link; the mean of {RUNS} signatures\n");
     println!(
         "| Signature | Parties | Online rounds | Online time | All rounds | All time | All bytes |"

@@ -121,10 +121,11 @@ impl<'a> Batches<'a> {
         Ok(Some(Wiped(all[(slot - slots.start()) as usize * size..][..size].to_vec())))
     }
 
-    /// Deletes the prepared batches that lie before `slot`'s.
-    pub fn forget_before(&self, slot: u32) {
+    /// Deletes the prepared batches that lie before `slot`'s, but for those whose slots are `needed`.
+    pub fn forget_before(&self, slot: u32, needed: impl Fn(RangeInclusive<u32>) -> bool) {
         let passed = |batch: &u32| *batch < slot >> BATCH_HEIGHT;
-        for batch in prepared_batches(&self.vault.folder).into_iter().take_while(passed) {
+        let batches = prepared_batches(&self.vault.folder).into_iter().take_while(passed);
+        for batch in batches.filter(|&batch| !needed(self.slots(batch))) {
             // A file that stays only takes room.
             let _ = fs::remove_file(self.vault.folder.join(prepared_name(batch)));
         }

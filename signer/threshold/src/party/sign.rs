@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use hq_keys::{KeyError, Refusal};
+use hq_keys::journal::{Journal, MAX_STRIDE};
+use hq_keys::{KeyError, Refusal, Track, Warning};
 use hq_scheme::koala::{Key, concat, wots, xmss};
 use hq_scheme::{Kind, Message, PublicKey, verify};
 
@@ -10,7 +11,7 @@ use super::{NOTHING_TO_PREPARE, check_enough_left};
 use crate::agreement::{self, Agreed, Needs, Request};
 use crate::dealer::{self, deal};
 use crate::error::usage;
-use crate::folder::KEY;
+use crate::folder::{KEY, warnings};
 use crate::mpc::chains::{Chains, Shape};
 use crate::mpc::sign::{Signing, Xmss};
 use crate::mpc::store::Stored;
@@ -25,6 +26,7 @@ type Audit = Box<dyn FnOnce(&mut Channel) -> Vec<Fault> + Send>;
 pub struct Signed<'a> {
     bytes: Vec<u8>,
     key: PublicKey,
+    warnings: Vec<Warning>,
     channel: Channel,
     agreed: Agreed,
     audit: Audit,
@@ -44,10 +46,6 @@ impl Party {
         options: &Options,
     ) -> Result<Signed<'_>, Error> {
         let cluster = self.folder.cluster()?;
-        if !cluster.slots().contains(&slot) {
-            let free = self.folder.journal()?.state().describe(hq_keys::Track::Xmss);
-            return Err(KeyError::from(Refusal::OutOfRange { slot, free }).into());
-        }
         match cluster.plan().protocol {
             Protocol::Mpc => self.sign_shamir(&cluster, (slot, message), options),
             Protocol::Dealer if options.on_demand => usage(NOTHING_TO_PREPARE),
@@ -63,11 +61,14 @@ impl Party {
     ) -> Result<Signed<'_>, Error> {
         let share = deal::read_share(&self.vault(KEY, cluster))?;
         let key = share.key.into();
-        let (mut channel, agreed) = self.agree(cluster, share.key, what, true, options)?;
+        let mut journal = self.folder.journal(&key)?;
+        let (mut channel, agreed) =
+            self.agree(cluster, (share.key, &mut journal), what, true, options)?;
+        let warnings = warnings(cluster, &journal)?;
         let (bytes, mut signing) =
             dealer::sign::Signing::run(&mut channel, &agreed, (cluster, &self.credentials), share)?;
         let audit = Box::new(move |channel: &mut Channel| signing.audit(channel));
-        Ok(Signed { bytes, key, channel, agreed, audit, party: PhantomData })
+        Ok(Signed { bytes, key, warnings, channel, agreed, audit, party: PhantomData })
     }
 
     fn sign_shamir(
@@ -78,10 +79,21 @@ impl Party {
     ) -> Result<Signed<'_>, Error> {
         let (vault, suite) = (self.vault(KEY, cluster), cluster.plan().suite);
         let stored = Stored::read(&vault, cluster, self.folder.position(cluster)?)?;
+        let mut journal = self.folder.journal(&stored.key.into())?;
+        if !cluster.slots().contains(&slot) {
+            let free = journal.free()?.describe(Track::Xmss);
+            return Err(KeyError::from(Refusal::OutOfRange { slot, free }).into());
+        }
         let (public, hashes) = (stored.public(slot)?, stored.batches.hashes);
         let prepared = if options.on_demand { None } else { stored.batches.prepared(slot)? };
-        let (mut channel, agreed) =
-            self.agree(cluster, stored.key, (slot, message), prepared.is_some(), options)?;
+        let (mut channel, agreed) = self.agree(
+            cluster,
+            (stored.key, &mut journal),
+            (slot, message),
+            prepared.is_some(),
+            options,
+        )?;
+        let warnings = warnings(cluster, &journal)?;
         let (prss, faults, encoding) = (&stored.prss, cluster.faults(), &Xmss(hashes, &public));
         let signing = Signing { agreed: &agreed, prss, faults, hashes, encoding };
         let opened = if agreed.on_demand {
@@ -94,15 +106,18 @@ impl Party {
             (xmss::Signature { wots, path: public.path }.encode(), &stored.key.into());
         let signed = hq_scheme::Signed { kind: Kind::Xmss, key, slot, message, signature: &bytes };
         verify(suite, &signed).map_err(KeyError::Faulty)?;
-        stored.batches.forget_before(slot);
+        // After a mistyped slot the parties go back, so skipped slots within reach stay prepared.
+        stored.batches.forget_before(slot, |slots| {
+            slot - slots.end() <= MAX_STRIDE && journal.has_free(slots).unwrap_or(true)
+        });
         let audit = Box::new(move |channel: &mut Channel| opened.audit(channel));
-        Ok(Signed { bytes, key: key.clone(), channel, agreed, audit, party: PhantomData })
+        Ok(Signed { bytes, key: key.clone(), warnings, channel, agreed, audit, party: PhantomData })
     }
 
     pub(crate) fn agree(
         &self,
         cluster: &Cluster,
-        key: Key,
+        (key, journal): (Key, &mut Journal),
         (slot, message): (u32, &Message),
         prepared: bool,
         options: &Options,
@@ -116,7 +131,7 @@ impl Party {
             Protocol::Dealer => Needs { quorum, prepared: 0, on_demand: quorum },
         };
         check_enough_left(cluster, me, quorum, options)?;
-        let request = Request::record(&mut self.folder.journal()?, key, slot, message)?;
+        let request = Request::record(journal, key, slot, message, options.jump)?;
         let operation = format!("sign {slot}");
         let mut channel = self.connect(cluster, (me, cluster.everyone()), &operation, options)?;
         let agreed = agreement::agree(&mut channel, request, prepared, needs)?;
@@ -133,6 +148,11 @@ impl Signed<'_> {
     /// The key that it verifies under.
     pub const fn public_key(&self) -> &PublicKey {
         &self.key
+    }
+
+    /// What the operator should know about the key.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     #[doc(hidden)]

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -34,6 +34,13 @@ pub struct Outcome {
 /// The frames that a tap saw go out.
 pub type Log = Arc<Mutex<Vec<(Step, usize, Vec<u8>)>>>;
 
+/// Keeps this run's outside marks apart from the user's, and from those of earlier runs.
+fn isolate() {
+    static STATE_HOME: LazyLock<TempDir> =
+        LazyLock::new(|| TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+    hq_threshold::set_state_home(&*STATE_HOME);
+}
+
 pub fn message(byte: u8) -> Message {
     [byte; 32].into()
 }
@@ -41,6 +48,7 @@ pub fn message(byte: u8) -> Message {
 impl Lab {
     /// Identities, and a cluster of slots 0 to 3 unless `change` says otherwise.
     pub fn new(protocol: Protocol, parties: usize, change: impl FnOnce(Plan) -> Plan) -> Self {
+        isolate();
         let folder = TempDir::new().unwrap();
         let node = |name: String| {
             let address = loopback_address().unwrap();
@@ -61,6 +69,7 @@ impl Lab {
 
     /// A copy of a fixture, on ports that are free.
     pub fn copy_of(source: &Path) -> Self {
+        isolate();
         let folder = TempDir::new().unwrap();
         copy(source, folder.path());
         let file = |party: usize| folder.path().join(format!("{party}/key/cluster.json"));

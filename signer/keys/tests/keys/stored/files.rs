@@ -5,10 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use hq_keys::{KeyError, KeyFolder, LastUsed, Mode, Password, Progress, Refusal, Request};
+use hq_keys::{
+    KeyError, KeyFolder, LastUsed, Mode, Password, Progress, Refusal, Request, WHOLE_RANGE,
+};
 use serde_json::{Value, json};
 
-use super::{Key, copy_folder, open, refusal, sign};
+use super::{Key, copy_folder, isolate, open, refusal, sign};
 
 #[test]
 fn a_key_for_any_range_crosses_tree_boundaries() {
@@ -94,13 +96,15 @@ fn a_changed_keystore_does_not_unlock() {
 #[test]
 fn the_keystore_alone_brings_a_key_back() {
     let mut key = Key::xmss(0, 8);
-    let expected = sign(&mut key.signer, 4, 1).unwrap();
+    sign(&mut key.signer, 4, 1).unwrap();
     fs::create_dir(key.path("bare")).unwrap();
     fs::copy(key.path("key/keystore.json"), key.path("bare/keystore.json")).unwrap();
     let mut signer = open(&key.path("bare")).unwrap();
     assert!(matches!(sign(&mut signer, 4, 1), Err(KeyError::MissingJournal(_))));
-    signer.recover(LastUsed { slot: Some(3), index: None }, None).unwrap();
-    assert_eq!(sign(&mut signer, 4, 1).unwrap(), expected);
+    signer.recover(LastUsed { slot: Some(3), index: None }, Some(WHOLE_RANGE)).unwrap();
+    assert!(matches!(refusal(sign(&mut signer, 4, 2)), Refusal::OutOfRange { .. }));
+    sign(&mut signer, 5, 1).unwrap();
+    assert!(matches!(sign(&mut key.signer, 5, 2), Err(KeyError::Stopped(_))));
     assert_eq!(
         fs::read(key.path("bare/public.json")).ok(),
         fs::read(key.path("key/public.json")).ok()
@@ -109,6 +113,7 @@ fn the_keystore_alone_brings_a_key_back() {
 
 #[test]
 fn stored_samples_of_version_1_open_and_remember() {
+    isolate();
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/keys/v1");
     let text = |name: &str| fs::read_to_string(fixtures.join(name)).unwrap();
     for (name, password) in

@@ -9,7 +9,7 @@ use hq_scheme::{Kind, Unprovable};
 use super::{Key, open, refusal, sign};
 
 #[test]
-fn one_message_a_slot_in_rising_order() {
+fn one_message_a_slot_in_any_order() {
     for mut key in [Key::xmss(0, 32), Key::bpqs(Mode::Full, 2)] {
         let first = sign(&mut key.signer, 5, 1).unwrap();
         let mut other = key.reopen().unwrap();
@@ -20,9 +20,9 @@ fn one_message_a_slot_in_rising_order() {
                 refusal(sign(signer, 5, 2)),
                 Refusal::SlotUsed { slot: 5, signed: [1; 32].into() }
             );
-            assert_eq!(refusal(sign(signer, 6, 1)), Refusal::SlotPassed { slot: 6, highest: 7 });
+            sign(signer, 6, 1).unwrap();
         }
-        assert_eq!(other.folder().status().unwrap().used, 2);
+        assert_eq!(other.folder().status().unwrap().used, 3);
     }
 }
 
@@ -42,6 +42,9 @@ fn every_mode_runs_to_its_end_across_restarts() {
             let signed = sign(&mut key.reopen().unwrap(), slot, 1);
             if slot < signatures {
                 assert_eq!(signed.unwrap(), sign(&mut key.reopen().unwrap(), slot, 1).unwrap());
+            } else if mode.has_fallback() {
+                // The XMSS key inside keeps the slots at which the counter signed.
+                assert!(matches!(refusal(signed), Refusal::OutOfRange { slot: 32, .. }), "{mode}");
             } else {
                 assert_eq!(refusal(signed), Refusal::Spent, "{mode} at {slot}");
             }
@@ -136,7 +139,10 @@ fn reserved_ranges_are_disjoint_and_never_borrow() {
                 Err(KeyError::Usage(_))
             ));
         }
-        let mut signers = [open(&key.path("second")).unwrap(), key.reopen().unwrap()];
+        let mut signers = [
+            open(&key.path("second")).unwrap().import(key.path("standby")).unwrap(),
+            key.reopen().unwrap(),
+        ];
         let mut signed_by = HashMap::new();
         for (slot, machine) in (1..20).flat_map(|slot| [(slot, 0), (slot, 1)]) {
             if let Ok(bytes) = sign(&mut signers[machine], slot, machine as u8) {
@@ -163,4 +169,42 @@ fn recovery_keeps_what_the_mark_knows() {
     key.signer.export(key.path("third"), None).unwrap();
     fs::remove_file(key.path("key/journal.sqlite")).unwrap();
     assert_eq!(refusal(key.signer.recover(used(10), None)), Refusal::Exported);
+}
+
+#[test]
+fn any_order_of_slots_and_exports_signs_each_slot_once_and_loses_none() {
+    let mut random = fastrand::Rng::with_seed(13);
+    let key = Key::xmss(0, 48);
+    let (mut signers, mut holder) = (vec![key.reopen().unwrap()], [Some(0); 48]);
+    for step in 0..160 {
+        let (at, first) = (random.usize(..signers.len()), random.usize(..45));
+        if step % 8 > 0 {
+            let signed = sign(&mut signers[at], first as u32, step).is_ok();
+            assert_eq!(signed, holder[first].take_if(|holder| *holder == at).is_some());
+            continue;
+        }
+        let (parcel, range) =
+            (key.path(&format!("parcel-{step}")), first..=first + random.usize(..4));
+        let exported =
+            signers[at].export(&parcel, Some(first as u32..=*range.end() as u32)).is_ok();
+        assert_eq!(exported, holder[range.clone()].iter().all(|holder| *holder == Some(at)));
+        if exported {
+            holder[range].fill(Some(signers.len()));
+            signers.push(open(&parcel).unwrap().import(key.path(&step.to_string())).unwrap());
+        }
+    }
+    assert!(signers.len() > 2);
+    for (at, signer) in signers.iter().enumerate() {
+        let runs = signer.folder().status().unwrap().ranges.remove(0).free;
+        let expected = (0..48).filter(|&slot| holder[slot as usize] == Some(at));
+        assert!(runs.into_iter().flat_map(|(first, last)| first..=last).eq(expected));
+    }
+}
+
+#[test]
+fn skipping_every_other_slot_does_not_grow_the_marks() {
+    let mut key = Key::xmss(0, 512);
+    (0..512).step_by(2).for_each(|slot| drop(sign(&mut key.signer, slot, 1).unwrap()));
+    assert_eq!(key.signer.folder().status().unwrap().remaining, 256);
+    assert!(fs::read(key.path("key/high-water.mark")).unwrap().trim_ascii().len() < 1024);
 }

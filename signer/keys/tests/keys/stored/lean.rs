@@ -1,29 +1,28 @@
 //! The lean chain's own secret key, where the outside vectors are beside the repository.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use hq_keys::{KeyError, Password, Progress, Refusal, Signer};
+use hq_keys::{KeyError, Password, Progress, Request, Signer};
 use hq_scheme::encode_hex;
 use serde_json::Value;
 
-use super::{open, refusal, sign};
+use super::{isolate, open};
 
-fn outside(name: &str) -> Option<Vec<u8>> {
-    let folder: PathBuf =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors/lean");
-    fs::read(folder.join(name)).inspect_err(|_| eprintln!("skipped: no outside vectors")).ok()
+fn outside(name: &str) -> Vec<u8> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors/lean");
+    fs::read(folder.join(name)).unwrap()
 }
 
 fn import(folder: &Path, ssz: &[u8], last_used: Option<u32>) -> Result<Signer, KeyError> {
+    isolate();
     Signer::import_lean(folder, ssz, last_used, &Password::none(), Progress::default())
 }
 
 #[test]
-fn the_imported_key_signs_byte_for_byte_as_the_chain_does() {
-    let Some((ssz, json)) = outside("secret-key.ssz").zip(outside("secret-key.json")) else {
-        return;
-    };
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_the_imported_key_signs_byte_for_byte_as_the_chain_does() {
+    let (ssz, json) = (outside("secret-key.ssz"), outside("secret-key.json"));
     let (scratch, expected) =
         (tempfile::tempdir().unwrap(), serde_json::from_slice::<Value>(&json).unwrap());
     import(scratch.path(), &ssz, None).unwrap();
@@ -33,15 +32,18 @@ fn the_imported_key_signs_byte_for_byte_as_the_chain_does() {
     assert!(cases.iter().any(|case| case["slot"] == 131_072));
     for case in cases {
         let (slot, message) = (case["slot"].as_u64().unwrap(), case["message"].as_str().unwrap());
-        let signature = signer.sign(slot as u32, &message.parse().unwrap()).unwrap();
+        let mut request = Request::new(slot as u32, message.parse().unwrap());
+        request.jump = true;
+        let signature = signer.sign_request(&request).unwrap();
         assert_eq!(encode_hex(&signature.bytes), case["signature"], "slot {slot}");
     }
     assert!(!scratch.path().join("cache/bottom-00000.bin").exists(), "a passed tree is dropped");
 }
 
 #[test]
-fn an_import_starts_past_the_last_used_slot_and_takes_no_damaged_key() {
-    let Some(ssz) = outside("secret-key.ssz") else { return };
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_no_damaged_key_is_imported() {
+    let ssz = outside("secret-key.ssz");
     let scratch = tempfile::tempdir().unwrap();
     // The PRF key, the parameter, the range, the top tree, the prepared window, and a leaf.
     for at in [0, 32, 52, 54, 63, 67, 68, 72, 88, 188, 252, 1 << 20] {
@@ -51,7 +53,4 @@ fn an_import_starts_past_the_last_used_slot_and_takes_no_damaged_key() {
         assert!(matches!(outcome, Err(KeyError::LeanKey(_))), "byte {at}");
     }
     assert!(import(scratch.path(), &ssz[..ssz.len() / 2], None).is_err());
-    let mut signer = import(scratch.path(), &ssz, Some(41)).unwrap();
-    assert_eq!(refusal(sign(&mut signer, 41, 1)), Refusal::SlotPassed { slot: 41, highest: 41 });
-    sign(&mut signer, 42, 1).unwrap();
 }

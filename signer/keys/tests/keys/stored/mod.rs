@@ -6,6 +6,7 @@ mod lean;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use hq_keys::{KeyError, KeyFolder, KeyOptions, Mode, Password, Progress, Refusal, Signer};
 use hq_scheme::{Kind, Message, Signed, verify};
@@ -20,6 +21,7 @@ struct Key {
 impl Key {
     fn new(choose: impl FnOnce(&mut KeyOptions)) -> Self {
         let (scratch, mut options) = (TempDir::new().unwrap(), KeyOptions::default());
+        isolate();
         choose(&mut options);
         let folder = scratch.path().join("key");
         let signer = Signer::generate(folder, &options, &Password::none(), Progress::default());
@@ -44,6 +46,13 @@ impl Key {
     fn reopen(&self) -> Result<Signer, KeyError> {
         open(&self.path("key"))
     }
+}
+
+/// Keeps this run's outside marks apart from the user's, and from those of earlier runs.
+fn isolate() {
+    static STATE_HOME: LazyLock<TempDir> =
+        LazyLock::new(|| TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+    hq_keys::set_state_home(&*STATE_HOME);
 }
 
 fn open(folder: &Path) -> Result<Signer, KeyError> {

@@ -1,0 +1,101 @@
+//! leanSpec's key files: JSON with each key's SSZ in hex, as one pair or a validator's two.
+//!
+//! No message here quotes the file, since it holds secrets.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use zeroize::Zeroizing;
+
+use super::error::{KeyError, usage};
+use super::lean_file::LeanKey;
+
+/// Two of the largest keys, in hex and UTF-16, take 101 MB.
+pub const MAX_BYTES: usize = 128 << 20;
+
+hq_scheme::named_enum! {
+    /// Which of a lean validator's two keys.
+    LeanRole, "role" {
+        /// The key that signs votes.
+        #[default]
+        Attestation = 0, "attestation";
+        /// The key that signs blocks.
+        Proposal = 1, "proposal";
+    }
+}
+
+#[derive(Deserialize)]
+struct KeyFile<'a> {
+    #[serde(borrow, alias = "attestationKeypair")]
+    attestation_keypair: Option<Box<KeyFile<'a>>>,
+    #[serde(borrow, alias = "proposalKeypair")]
+    proposal_keypair: Option<Box<KeyFile<'a>>>,
+    #[serde(alias = "publicKey")]
+    public_key: Option<&'a str>,
+    #[serde(alias = "secretKey")]
+    secret_key: Option<&'a str>,
+    /// Of a keystore.
+    crypto: Option<IgnoredAny>,
+    /// Of leanSig's own JSON.
+    prf_key: Option<IgnoredAny>,
+}
+
+/// Reads a key in SSZ, in hex, or in JSON.
+pub fn read_either(file: &[u8], role: Option<LeanRole>) -> Result<LeanKey, KeyError> {
+    if file.len() > MAX_BYTES {
+        return Err(fault("it is larger than 128 MiB"));
+    }
+    // SSZ starts with a random key, so its first bytes could pass for anything.
+    let text = if LeanKey::is_ssz(file) { "".into() } else { hq_committee::json::text(file) };
+    let text = Zeroizing::new(text.into_owned());
+    if text.trim_start().starts_with('{') && file.len() != 32 {
+        return from_json(&text, role);
+    }
+    if role.is_some() {
+        return usage(ONE_KEY);
+    }
+    LeanKey::decode(from_hex(&text).as_ref().map_or(file, |bytes| bytes))
+}
+
+const ONE_KEY: &str = "the file holds one key, and so no role to choose; drop --role";
+
+fn from_json(text: &str, role: Option<LeanRole>) -> Result<LeanKey, KeyError> {
+    let file: KeyFile<'_> = serde_json::from_str(text).map_err(|error| {
+        let (line, column) = (error.line(), error.column());
+        fault(&format!("its JSON is not leanSpec's, at line {line}, column {column}"))
+    })?;
+    if file.crypto.is_some() {
+        return Err(KeyError::BareKeystore);
+    }
+    if file.prf_key.is_some() {
+        return Err(fault("it is leanSig's JSON; import the same key's .ssz file"));
+    }
+    let pair = match role {
+        Some(_) if file.secret_key.is_some() => return usage(ONE_KEY),
+        None if file.secret_key.is_some() => Some(&file),
+        None | Some(LeanRole::Attestation) => file.attestation_keypair.as_deref(),
+        Some(LeanRole::Proposal) => file.proposal_keypair.as_deref(),
+    };
+    let Some(&KeyFile { secret_key: Some(secret), public_key, .. }) = pair else {
+        let role = role.unwrap_or_default();
+        return Err(fault(&format!("it has no `secret_key`, alone or in `{role}_keypair`")));
+    };
+    let key =
+        LeanKey::decode(&from_hex(secret).ok_or_else(|| fault("its `secret_key` is not hex"))?)?;
+    if public_key
+        .is_some_and(|stated| from_hex(stated).is_none_or(|bytes| *bytes != key.public_key))
+    {
+        return Err(fault("its `public_key` is not that of its `secret_key`"));
+    }
+    Ok(key)
+}
+
+fn from_hex(text: &str) -> Option<Zeroizing<Vec<u8>>> {
+    let digits = text.trim();
+    let digits = digits.strip_prefix("0x").unwrap_or(digits);
+    let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
+    (!digits.is_empty() && const_hex::decode_to_slice(digits, &mut bytes).is_ok()).then_some(bytes)
+}
+
+fn fault(reason: &str) -> KeyError {
+    KeyError::LeanKey(reason.to_owned())
+}

@@ -1,0 +1,94 @@
+//! Whether a journal is the newest of its kind, in the folder that it belongs to.
+//!
+//! | Witness | Shows |
+//! |---|---|
+//! | The mark | A journal that was put back alone |
+//! | The place | A copy of the folder, or files that were unpacked into it |
+//! | The stamps | A backup that was written over the files in place |
+//! | The ledger | Any of those again, and another journal of the same key |
+
+use std::path::Path;
+
+use super::ledger::Ledger;
+use super::mark::Mark;
+use super::place::Place;
+use super::stamps::{self, Stamps};
+use super::state::{Standing, State};
+use super::{KeyError, Refusal, database};
+
+/// Checks `state` against what its own folder holds.
+pub fn check_folder(
+    folder: &Path,
+    state: &State,
+    mark: &Mark,
+    stamps: &Stamps,
+) -> Result<(), KeyError> {
+    check_not_older(folder, state, &mark.state()?)?;
+    if state.standing == Standing::Active && !state.is_unadopted() {
+        let here = Place::of(folder)?;
+        if !state.place.is_some_and(|place| place.is(&here)) {
+            return Err(KeyError::Copied(folder.to_owned()));
+        }
+    }
+    if stamps.stopped {
+        return Err(KeyError::Stopped(folder.to_owned()));
+    }
+    if stamps.sequence > state.sequence {
+        return Err(rolled_back(folder, state, stamps.sequence));
+    }
+    Ok(())
+}
+
+/// Checks `state` against the machine's other journals of its key. A folder that has lost to
+/// another is told so, and stays stopped even if the ledger is lost.
+pub fn check_ledger(folder: &Path, state: &State, ledger: &mut Ledger) -> Result<(), KeyError> {
+    let (path, entry) = (folder.to_owned(), ledger.entry(&state.journal));
+    let elsewhere = |entry: &State| entry.place.zip(state.place).is_some_and(|(a, b)| !a.is(&b));
+    let error = match entry {
+        Some(entry) if state.is_unadopted() || elsewhere(entry) => {
+            KeyError::AdoptedTwice { path, first: entry.path.clone().into() }
+        }
+        Some(entry) if entry.standing == Standing::Stopped => KeyError::Stopped(path),
+        Some(entry) if state.standing == Standing::Packed && entry.sequence > state.sequence => {
+            return Err(Refusal::Imported.into());
+        }
+        Some(entry) => return check_not_older(folder, state, entry),
+        None if !matches!(state.standing, Standing::Active | Standing::Packed) => return Ok(()),
+        None => match ledger.rival(state) {
+            Some(rival) => KeyError::Rival { path, other: rival.path.clone().into() },
+            None => return Ok(()),
+        },
+    };
+    if state.is_unadopted() {
+        ledger.learn_from(state);
+        ledger.save()?;
+    }
+    if state.standing == Standing::Active {
+        stamps::stop(folder);
+    }
+    Err(error)
+}
+
+pub fn check_not_older(folder: &Path, state: &State, witness: &State) -> Result<(), KeyError> {
+    if witness.journal != state.journal {
+        Err(KeyError::ForeignJournal(folder.join(database::FILE)))
+    } else if witness.sequence >= state.sequence && witness != state {
+        Err(rolled_back(folder, state, witness.sequence))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn check_active(folder: &Path, state: &State) -> Result<(), KeyError> {
+    match state.standing {
+        Standing::Active => Ok(()),
+        Standing::ArrivingFrom(_) => Err(KeyError::UnfinishedExport(folder.to_owned())),
+        Standing::Packed => Err(Refusal::NotImported.into()),
+        Standing::Exported => Err(Refusal::Exported.into()),
+        Standing::Stopped => Err(KeyError::Stopped(folder.to_owned())),
+    }
+}
+
+fn rolled_back(folder: &Path, state: &State, expected: u64) -> KeyError {
+    KeyError::RolledBack { path: folder.join(database::FILE), found: state.sequence, expected }
+}
