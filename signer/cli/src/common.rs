@@ -43,6 +43,14 @@ impl AnyFolder {
         }
     }
 
+    /// Fails if the journal cannot be trusted.
+    pub fn check(&self) -> Result<(), Failure> {
+        match self {
+            Self::Key(key) => key.status().map(drop).map_err(failure),
+            Self::Party(party) => party.status().map(drop).map_err(threshold::failure),
+        }
+    }
+
     pub fn history(&self) -> Result<Vec<Recorded>, Failure> {
         match self {
             Self::Key(key) => key.history().map_err(failure),

@@ -25,7 +25,13 @@ struct Listing {
 
 impl History {
     pub fn run(self) -> Result<(), Failure> {
-        let signatures = AnyFolder::open(&self.key)?.history()?;
+        let folder = AnyFolder::open(&self.key)?;
+        self.print(folder.history()?)?;
+        // What a stopped folder signed helps to recover it, and must not pass for the whole truth.
+        folder.check()
+    }
+
+    fn print(&self, signatures: Vec<Recorded>) -> Result<(), Failure> {
         if self.json {
             return hq_console::print_json(&Listing { signatures });
         }

@@ -150,9 +150,10 @@ impl PartyFolder {
     }
 
     /// Every slot and message that this party was asked for, whether or not a signature came of it.
+    /// It reads a journal that may not sign too: only [`Self::status`] vouches for one.
     pub fn history(&self) -> Result<Vec<Recorded>, Error> {
         self.cluster()?;
-        Ok(self.journal(&self.public_key()?)?.history()?)
+        Ok(self.site(&self.public_key()?).history()?)
     }
 
     /// Encrypts the party's seed under `new`. Its other files stay as they are.

@@ -178,7 +178,7 @@ impl Party {
         let (whole, used) =
             (folder::spans(cluster.slots()), LastUsed { slot: last_used_slot, index: None });
         // A party's slots are never split.
-        Ok(parts::recover(&self.folder.site(&key.into()), (&whole, &whole), &Scope::All, used)?)
+        Ok(parts::recover(&self.folder.site(&key.into()), &whole, &Scope::All, used)?)
     }
 
     pub(crate) fn connect(

@@ -94,11 +94,59 @@ fn of_two_copies_of_an_export_one_is_imported() {
         scratch.shell("cp -r parcel usb; cp -r parcel spare");
         scratch.move_to("second");
         scratch.ok("import usb --out new");
-        scratch.fails("import spare --out twice", 1, "another copy of this export was imported");
+        scratch.fails("import spare --out twice", 1, "a copy of this export was imported");
         scratch.fails(&sign("spare", 10, 2), 1, "imported");
         assert!(!scratch.path("twice").exists());
         scratch.ok(&sign("new", 10, 1));
     }
+}
+
+#[test]
+fn an_export_and_its_copy_find_each_other_in_a_new_container() {
+    for [first, second] in [["parcel", "copy"], ["copy", "parcel"]] {
+        let scratch = used_key();
+        scratch.ok("export --key k --out parcel");
+        scratch.shell("cp -r parcel copy");
+        scratch.ok(&format!("import {first} --out new"));
+        scratch.move_to("second");
+        scratch.fails(&format!("import {second} --out twice"), 1, "imported");
+    }
+}
+
+/// Two machines cannot see each other, until both folders turn up on one.
+#[test]
+fn of_two_signers_that_meet_none_signs_what_the_other_has_used() {
+    for both_signed in [false, true] {
+        let scratch = used_key();
+        scratch.ok("export --key k --out parcel");
+        scratch.shell("cp -r parcel copy; mv parcel usb");
+        scratch.ok("import usb --out a");
+        scratch.ok(&sign("a", 3, 1));
+        scratch.move_to("second");
+        scratch.ok("import copy --out b");
+        if both_signed {
+            scratch.ok(&sign("b", 9, 2));
+        }
+        assert_eq!(scratch.run(&sign("a", 9, 1)).status.success(), !both_signed);
+        scratch.fails(&sign("b", 3, 2), 2, "no longer signs");
+    }
+}
+
+#[test]
+fn an_export_from_a_fork_does_not_bring_back_what_this_machine_has_used() {
+    let scratch = used_key();
+    scratch.shell("cp -r k fork");
+    scratch.ok(&sign("k", 20, 1));
+    scratch.shell("mv k unseen");
+    scratch.move_to("second");
+    scratch.ok("recover --key fork --last-used-slot 1 --range all");
+    scratch.ok(&sign("fork", 30, 1));
+    scratch.ok("export --key fork --out parcel");
+    scratch.move_to("first");
+    scratch.fails("import parcel --out new", 2, RECOVER);
+    scratch.fails(&sign("unseen", 30, 2), 2, "no longer signs");
+    scratch.ok("recover --key parcel --last-used-slot 30 --range all");
+    assert_eq!(scratch.free("parcel"), [(31, 63)]);
 }
 
 #[test]

@@ -24,7 +24,11 @@ fn a_keystore_alone_needs_a_range_and_bounds_it() {
             scratch.fails(&format!("{recover} --range 600-700"), 2, "outside 500-599");
             scratch.ok(&format!("{recover} --range {range}"));
             assert_eq!(scratch.free("part"), [(551, 599)]);
-            scratch.fails("import parcel --out twice", 2, "recover");
+            scratch.fails(
+                "import parcel --out twice",
+                if machine == "first" { 1 } else { 2 },
+                "recover",
+            );
             scratch.move_to("first");
             scratch.ok(&sign("k", 600, 1));
         }
@@ -131,4 +135,48 @@ fn a_bpqs_key_keeps_the_counter_and_slots_that_another_folder_reached() {
     scratch.ok(&format!("recover --key whole {none}"));
     assert_eq!(scratch.free("whole"), [(4, 7)]);
     scratch.fails(&sign("whole", 12, 2), 1, "not above slot 13");
+}
+
+#[test]
+fn a_stopped_original_still_shows_what_it_used() {
+    let scratch = split_key();
+    scratch.ok(&sign("k", 200, 1));
+    scratch.ok("recover --key whole --last-used-slot 200 --range all");
+    let listed = scratch.run("history --key k");
+    assert!(String::from_utf8(listed.stdout).unwrap().contains(" 200  0x"));
+    assert_eq!(listed.status.code(), Some(2));
+    scratch.move_to("second");
+    scratch.ok("recover --key backup --last-used-slot 100 --range all");
+    assert_eq!(scratch.free("backup"), [(201, 499), (600, 1023)]);
+}
+
+#[test]
+fn all_leaves_out_what_this_machine_has_never_held_or_has_sent_on() {
+    let scratch = split_key();
+    scratch.move_to("second");
+    scratch.ok(&sign("k", 101, 1));
+    scratch.ok("recover --key whole --last-used-slot 101 --range all");
+    assert_eq!(scratch.free("whole"), [(102, 499), (600, 1023)]);
+    scratch.ok("import parcel --out standby");
+    scratch.ok("export --key standby --out onward");
+    scratch.fails("recover --key part --last-used-slot none --range all", 2, "were exported");
+}
+
+#[test]
+fn a_part_of_skipped_slots_is_recovered_like_any_other() {
+    let scratch = split_key();
+    scratch.ok("import k --out moved");
+    scratch.ok("export --key moved --out low --range 20-29");
+    scratch.ok("import low --out standby");
+    scratch.ok(&sign("standby", 21, 1));
+    scratch.ok("recover --key standby --last-used-slot 21");
+    assert_eq!(scratch.free("standby"), [(22, 29)]);
+    scratch.ok(&sign("moved", 30, 1));
+}
+
+#[test]
+fn a_floor_past_the_keys_end_is_taken_for_a_typo() {
+    let scratch = split_key();
+    scratch.fails("recover --key backup --last-used-slot 10000", 2, "check the number");
+    scratch.ok(&sign("k", 101, 1));
 }

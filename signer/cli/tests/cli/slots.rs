@@ -22,6 +22,14 @@ fn a_far_slot_needs_jump_and_closes_nothing_below_it() {
 }
 
 #[test]
+fn a_first_slot_is_any_that_a_clock_could_have_reached() {
+    let scratch = Scratch::new();
+    scratch.ok("keygen --out k --no-password --kind bpqs");
+    scratch.fails(&sign("k", u32::MAX, 1), 1, "--jump");
+    scratch.ok(&sign("k", 1_000_000_000, 1));
+}
+
+#[test]
 fn exported_and_recovered_slots_have_no_row_and_are_not_free() {
     let scratch = Scratch::new();
     scratch.ok("keygen --out k --no-password --slots 100");

@@ -121,6 +121,21 @@ pub fn peek(folder: &Path) -> Result<State, KeyError> {
     load(&database, folder).and_then(complete).map_err(|fault| fault.at(folder))
 }
 
+/// What the journal in `folder` has recorded, whether or not it may sign. It must be `keystore`'s.
+pub fn history(folder: &Path, keystore: &str) -> Result<Vec<Recorded>, KeyError> {
+    let database = connect(folder)?;
+    let read = || -> Result<_, Fault> {
+        let state = load(&database, folder)?;
+        if state.keystore != keystore {
+            return Err(KeyError::ForeignJournal(folder.join(FILE)).into());
+        }
+        let earlier = if state.is_unadopted() { "" } else { "UNION SELECT * FROM earlier" };
+        let sql = format!("SELECT * FROM signatures {earlier} ORDER BY slot, track, key_index");
+        Ok(database.prepare(&sql)?.query_map([], recorded)?.collect::<Result<_, _>>()?)
+    };
+    read().map_err(|fault| fault.at(folder))
+}
+
 /// The state as it is stored.
 pub fn load(database: &Connection, folder: &Path) -> Result<State, Fault> {
     let version: u32 = database.query_row("PRAGMA user_version", [], |row| row.get(0))?;
@@ -143,7 +158,11 @@ pub fn complete(database: &Connection, folder: &Path, mut state: State) -> Resul
         database.prepare("SELECT track, key_index FROM signatures WHERE track != 'slh-dsa'")?;
     let key = |row: &Row<'_>| Ok(Span::new(track(row)?, row.get(1)?..=row.get(1)?));
     let used: Spans = statement.query_map([], key)?.collect::<rusqlite::Result<_>>()?;
-    state.passed = used.coarsened(MOST_USED_RUNS).without(&state.free);
+    // A gap may be an exported range, which must not pass for used.
+    let was_split = !state.exported_to.is_empty();
+    let used =
+        if was_split { used.highest(MOST_USED_RUNS) } else { used.coarsened(MOST_USED_RUNS) };
+    state.passed = used.without(&state.free);
     (state.floor, state.latest_slot) = (state.last_used, state.last_used.slot);
     // Only a change of state wrote the mark.
     let written = folder.join(mark::FILE).metadata().and_then(|mark| mark.modified());
@@ -168,13 +187,6 @@ pub fn record_earlier(database: &Connection, signed: &Recorded) -> Result<(), Fa
 pub fn recorded_at(database: &Connection, slot: u32) -> Result<Vec<Recorded>, Fault> {
     let sql = "SELECT * FROM signatures WHERE slot = ? ORDER BY track";
     Ok(database.prepare_cached(sql)?.query_map([slot], recorded)?.collect::<Result<_, _>>()?)
-}
-
-/// Everything that this journal, whose state is `state`, and those before it have signed.
-pub fn history(database: &Connection, state: &State) -> Result<Vec<Recorded>, Fault> {
-    let earlier = if state.is_unadopted() { "" } else { "UNION SELECT * FROM earlier" };
-    let sql = format!("SELECT * FROM signatures {earlier} ORDER BY slot, track, key_index");
-    Ok(database.prepare(&sql)?.query_map([], recorded)?.collect::<Result<_, _>>()?)
 }
 
 /// Copies every row of `source` but its state.

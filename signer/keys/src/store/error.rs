@@ -8,6 +8,9 @@ use hq_scheme::{InvalidSignature, Message};
 const RECOVER: &str = "run `hq-signer recover` on this folder, with the highest slot that the key \
                        may ever have signed at; if you cannot tell, retire the key";
 
+const IF_LOST: &str =
+    "If that is lost, put keystore.json alone in a new folder, and run `hq-signer recover` there";
+
 /// The key is in order, and will not sign this.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -21,21 +24,23 @@ pub enum Refusal {
     )]
     SlotPassed { slot: u32, highest: u32 },
     #[error(
-        "slot {slot} is far past slot {highest}, the highest one signed, and a recovery would lose \
-         every slot between them; check the number, and give --jump if it is right"
+        "slot {slot} is far past slot {highest}, which the key has reached, and a recovery would \
+         lose every slot between them; check the number, and give --jump if it is right"
     )]
     TooFar { slot: u32, highest: u32 },
     #[error("slot {slot} is outside the key's range here; the slots left are {free}")]
     OutOfRange { slot: u32, free: String },
     #[error("the key is spent: it has no one-time key left here; generate and register a new key")]
     Spent,
-    #[error("the key was exported, and this copy no longer signs; use the folder that it went to")]
+    #[error(
+        "the key was exported, and this copy no longer signs; use the folder that it went to. {IF_LOST}"
+    )]
     Exported,
     #[error("this is an export, which never signs; run `hq-signer import` on it, with a new --out")]
     NotImported,
     #[error(
-        "another copy of this export was imported; use the folder that it went to. If that is lost, \
-         put keystore.json alone in a new folder and run `hq-signer recover`"
+        "a copy of this export was imported, or its keys were recovered; use the folder that they \
+         went to. {IF_LOST}"
     )]
     Imported,
 }
@@ -89,18 +94,19 @@ pub enum KeyError {
     )]
     Copied(PathBuf),
     #[error(
-        "{} no longer signs, since another folder on this machine has held its one-time keys. Use \
-         that folder, or {RECOVER}", .0.display()
+        "{} no longer signs, since another folder on this machine has held its one-time keys. If \
+         that folder signs, use it; or else {RECOVER}", .0.display()
     )]
     Stopped(PathBuf),
     #[error(
-        "{} cannot sign: {} has held the same one-time keys. Use that folder, or {RECOVER}",
+        "{} cannot sign: {} has held the same one-time keys. If that folder signs, use it; or \
+         else {RECOVER}",
         .path.display(), .other.display()
     )]
     Rival { path: PathBuf, other: PathBuf },
     #[error(
-        "the journal in {} was adopted before, in {}, so this copy counts as rolled back. Use that \
-         folder, or {RECOVER}", .path.display(), .first.display()
+        "the journal in {} was adopted before, in {}, so this copy counts as rolled back. If that \
+         folder signs, use it; or else {RECOVER}", .path.display(), .first.display()
     )]
     AdoptedTwice { path: PathBuf, first: PathBuf },
     #[error(

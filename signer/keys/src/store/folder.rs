@@ -58,9 +58,10 @@ impl KeyFolder {
         Status::new(self, &self.journal()?)
     }
 
-    /// Every signature that the journal has recorded, by slot. It fails as [`Self::status`] does.
+    /// Every signature that the journal has recorded, by slot. It reads a journal that may not
+    /// sign too, which can lack the newest: only [`Self::status`] vouches for one.
     pub fn history(&self) -> Result<Vec<Recorded>, KeyError> {
-        self.journal()?.history()
+        self.site().history()
     }
 
     /// Fails if the journal would stop all signing, without the cost of unlocking.

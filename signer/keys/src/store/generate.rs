@@ -96,11 +96,12 @@ impl NewKey<'_> {
         state.close_up_to(self.used);
         let folder = KeyFolder::new(path, keystore)?;
         // If the earlier folder is lost, this one is made and stopped, so that it can be recovered.
-        if let Some(earlier) =
-            Ledger::open(&folder.site().key)?.rival(&state).and_then(ledger::find)
-        {
+        let ledger = Ledger::open(&folder.site().key)?;
+        let holders = ledger.entries.iter().filter(|entry| !entry.may_sign().is_empty());
+        if let Some(earlier) = holders.filter_map(ledger::find).next_back() {
             return Err(KeyError::ImportedTwice(earlier.path.into()));
         }
+        drop(ledger);
         folder.write_key_files(draft.path(), &state, state.free.count())?;
         Journal::create(draft.path(), state)?;
         draft.finish()?;

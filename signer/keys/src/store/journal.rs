@@ -62,6 +62,11 @@ impl Site {
         Self { folder: folder.to_owned(), keystore: keystore.clone(), key }
     }
 
+    /// What the journal has recorded, whether or not it may sign.
+    pub fn history(&self) -> Result<Vec<Recorded>, KeyError> {
+        database::history(&self.folder, &self.keystore.uuid)
+    }
+
     pub(super) fn path(&self) -> String {
         self.folder.to_string_lossy().into_owned()
     }
@@ -133,10 +138,6 @@ impl Journal {
     /// How many keys are left for slots after the newest signature's.
     pub fn ahead(&self) -> Result<u64, KeyError> {
         self.read(reserve::count_ahead)
-    }
-
-    pub fn history(&self) -> Result<Vec<Recorded>, KeyError> {
-        self.read(database::history)
     }
 
     /// Records `entry`, or finds it already recorded.
@@ -215,8 +216,11 @@ impl Witnesses {
         if stored.keystore != site.keystore.uuid {
             return Err(KeyError::ForeignJournal(folder.join(database::FILE)).into());
         }
-        trust::check_folder(folder, stored, &self.mark, &self.stamps)?;
         let state = database::complete(database, folder, stored.clone())?;
+        if let Err(error) = trust::check_folder(folder, stored, &self.mark, &self.stamps) {
+            self.ledger.learn_from(&state)?;
+            return Err(error.into());
+        }
         trust::check_ledger(folder, &state, &mut self.ledger)?;
         Ok(state)
     }

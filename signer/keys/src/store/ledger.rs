@@ -76,28 +76,33 @@ impl Ledger {
         self.entries.iter().find(|entry| entry.journal == journal)
     }
 
-    /// An entry that has used, or may use, a key of `newcomer`, which has no entry yet.
+    /// An entry that keeps out `newcomer`, which has none yet: it has used one of its keys, or may.
     pub fn rival(&self, newcomer: &State) -> Option<&State> {
-        let held = newcomer.held();
+        let keys = newcomer.may_sign();
         self.entries.iter().rfind(|entry| {
-            let superseded = newcomer.ancestors.contains(&entry.journal);
-            entry.passed.meets(&newcomer.free) || (!superseded && entry.may_sign().meets(&held))
+            let competes = entry.may_sign().meets(&keys) && !newcomer.outdates(entry);
+            !newcomer.knows(entry) && (competes || entry.passed.meets(&keys))
         })
     }
 
-    /// Takes the newest state of a journal. One that is new takes its keys from its ancestors.
+    /// An entry that has taken keys from a later state of the same journal.
+    pub fn successor(&self, state: &State) -> Option<&State> {
+        let is_later = |known: &u64| *known > state.sequence;
+        self.entries.iter().rfind(|entry| entry.ancestors.get(&state.journal).is_some_and(is_later))
+    }
+
+    /// Takes the newest state of a journal. One that is new takes its keys from every other entry.
     pub fn enter(&mut self, state: &State) {
         if let Some(entry) = self.entries.iter_mut().find(|one| one.journal == state.journal) {
             return entry.clone_from(state);
         }
-        let held = state.held();
-        let superseded = |entry: &&mut State| {
-            state.ancestors.contains(&entry.journal) && entry.may_sign().meets(&held)
-        };
-        for entry in self.entries.iter_mut().filter(superseded) {
-            if entry.standing == Standing::Packed {
+        let keys = state.may_sign();
+        for entry in self.entries.iter_mut().filter(|entry| entry.may_sign().meets(&keys)) {
+            if entry.standing == Standing::Packed && state.knows(entry) {
                 // It was imported elsewhere, and this much of it has come back.
-                (entry.free, entry.sequence) = (entry.free.without(&held), entry.sequence + 1);
+                let back = state.held();
+                (entry.free, entry.passed) =
+                    (entry.free.without(&back), entry.passed.without(&back));
             } else {
                 entry.standing = Standing::Stopped;
             }
@@ -105,21 +110,28 @@ impl Ledger {
         self.entries.push(state.clone());
     }
 
-    /// Stops each entry that a refused folder of version 1 shows to be out of date. Which of two
-    /// copies was adopted first is chance, and it may have been the backup.
-    pub fn learn_from(&mut self, refused: &State) {
-        for entry in &mut self.entries {
-            let twin = entry.journal == refused.journal;
-            let outdated = twin && !refused.free.covers(&entry.free);
-            if outdated || refused.passed.meets(&entry.may_sign()) {
-                entry.pass(&refused.passed);
-                entry.last_used = entry.last_used.max(refused.last_used);
-                if twin {
+    /// Stops each entry that a refused folder shows to be out of date. Which of two folders the
+    /// machine saw first is chance, and it may have been the backup.
+    pub fn learn_from(&mut self, refused: &State) -> Result<(), KeyError> {
+        for entry in self.entries.iter_mut().filter(|entry| !entry.may_sign().is_empty()) {
+            let outdated = if entry.journal != refused.journal {
+                refused.outdates(entry)
+            } else if refused.is_unadopted() || refused.is_twin_of(entry) {
+                refused.outdates(entry) || !refused.free.covers(&entry.free)
+            } else {
+                false
+            };
+            if outdated {
+                if entry.journal == refused.journal {
                     entry.free = entry.free.within(&refused.free);
                 }
+                entry.free = entry.free.without(&refused.passed);
+                entry.passed = entry.passed.with(&refused.passed);
+                entry.last_used = entry.last_used.max(refused.last_used);
                 entry.standing = Standing::Stopped;
             }
         }
+        self.save()
     }
 
     /// Writes what has changed, and tells each folder that is newly stopped, if it can be found.

@@ -14,6 +14,7 @@ mod ledger;
 mod mark;
 mod password;
 mod place;
+mod records;
 pub(crate) mod recover;
 mod reserve;
 pub(crate) mod scheme;

@@ -6,32 +6,35 @@
 use std::fs;
 use std::path::Path;
 
-use super::database::{self, Recorded};
 use super::error::{At, KeyError, usage};
 use super::journal::Site;
-use super::ledger::{self, Ledger};
+use super::ledger::Ledger;
 use super::mark::Mark;
 use super::place::Place;
+use super::records::Records;
 use super::stamps::Stamps;
 use super::state::{LastUsed, Spans, Standing, State, Track};
-use super::{Refusal, disk, trust};
+use super::{database, disk};
 
 /// Which keys the operator says that the folder answers for.
 pub enum Scope {
     /// Those that a current journal or mark shows.
     Recorded,
-    /// All that the keystore allows, but for what was exported.
+    /// All that the keystore allows, but for what the records show to be elsewhere.
     All,
     /// These, even if they were exported.
     Only(Spans),
 }
 
+const NO_RANGE: &str = "no current journal or mark says which one-time keys this folder holds; \
+    give --range FIRST-LAST with its part of the key, or --range all if no other folder has a part";
+
 /// Replaces the journal at `site` with one for the keys that lie past `used`.
 ///
-/// `whole` has all the key's one-time keys, and `allowed` those that its keystore was made with.
+/// `allowed` has the keys that its keystore was made with.
 pub fn recover(
     site: &Site,
-    (whole, allowed): (&Spans, &Spans),
+    allowed: &Spans,
     scope: &Scope,
     used: LastUsed,
 ) -> Result<(), KeyError> {
@@ -39,62 +42,48 @@ pub fn recover(
     let mut ledger = Ledger::open_to_recover(&site.key)?;
     let mut mark = Mark::create(folder)?;
     let (place, stamps) = (Place::of(folder)?, Stamps::read(folder)?);
-    let inside = records_inside(site, &mark, used)?;
-    add_folders_in_reach(&mut ledger, &inside);
-    let is_own = |entry: &State| {
-        let here = entry.place.is_some_and(|one| one.has_folder_of(&place));
-        inside.iter().any(|record| here || record.journal == entry.journal)
-    };
-    let outside: Vec<_> = ledger.entries.iter().filter(|entry| is_own(entry)).cloned().collect();
-    let has = |standing| outside.iter().any(|entry| entry.standing == standing);
-    if has(Standing::Exported) && !has(Standing::Active) {
-        return Err(Refusal::Exported.into());
+    let records = Records::gather(site, (&mark, &place), &mut ledger)?;
+    records.check_claim(used)?;
+    // A floor is kept for good, so a mistyped one must not end the key. A counter key may go on
+    // with another scheme.
+    let slots_only = main_track(allowed) == Track::Xmss;
+    if slots_only
+        && used.keys().covers(allowed)
+        && !records.all().any(|one| one.last_used.slot >= used.slot)
+    {
+        return usage(format!(
+            "that would close all the key's slots, {}, for good; check the number, or retire the key",
+            allowed.describe(Track::Xmss)
+        ));
     }
-    let wanted = match scope {
-        Scope::Recorded if !is_current(&inside, &outside, &place, &stamps) => {
-            return usage(NO_RANGE);
-        }
+    let range = match scope {
+        Scope::Recorded if !records.is_current(&place, &stamps) => return usage(NO_RANGE),
         Scope::Only(named) if !named.meets(allowed) => {
-            let runs = allowed.describe(named.iter().next().map_or(Track::Xmss, |span| span.track));
+            let runs = allowed.describe(main_track(named));
             return usage(format!("the range is outside {runs}, which this keystore was made for"));
         }
         Scope::Only(named) => named.within(allowed),
-        Scope::Recorded | Scope::All => allowed.clone(),
+        Scope::Recorded | Scope::All => records.present(allowed),
     };
+    let range = records.own().fold(range, |range, record| range.within(&record.held()));
 
-    let mut state = State::new(&site.keystore, wanted.clone())?;
-    let same_journal = |entry: &&State| inside.iter().any(|one| one.journal == entry.journal);
-    let current =
-        outside.iter().filter(|entry| entry.standing == Standing::Active || same_journal(entry));
-    for record in inside.iter().chain(current) {
-        state.free = state.free.within(&record.held());
-        state.signatures = state.signatures.max(record.signatures);
-        state.exported_to.clone_from(&record.exported_to);
-    }
-    let range = state.free.clone();
+    let mut state = State::new(&site.keystore, range.clone())?;
     state.close_up_to(used.max(stamps.last_used));
-    for record in inside.iter().chain(&ledger.entries).filter(|one| one.held().meets(&range)) {
-        keep_closed(&mut state, record);
-    }
-    let is_part = wanted != *whole;
-    leave_exports(&mut state, &ledger, |export, free| match scope {
-        _ if is_own(export) => true,
-        Scope::Only(_) => export.free.covers(free),
-        Scope::Recorded | Scope::All => is_part && export.held().covers(&wanted),
-    })?;
-
-    let sequences = inside.iter().chain(&outside).map(|record| record.sequence);
-    state.sequence = sequences.fold(stamps.sequence, u64::max) + 1;
+    records.keep_closed(&mut state);
+    leave_exports(&mut state, &records, scope, &range)?;
+    state.sequence =
+        records.own().map(|record| record.sequence).fold(stamps.sequence, u64::max) + 1;
     (state.place, state.path) = (Some(place), site.path());
+
     let draft = tempfile::tempdir_in(folder).at(folder)?;
-    let earlier = history(folder, &inside);
+    let earlier = site.history().unwrap_or_default();
     database::create(draft.path(), &state, |new| {
         earlier.iter().try_for_each(|signed| database::record_earlier(new, signed))
     })?;
     // From here until the new journal is in place, no folder signs with these keys.
     for entry in &mut ledger.entries {
         let is_live = matches!(entry.standing, Standing::Active | Standing::Packed);
-        if is_live && (is_own(entry) || entry.may_sign().meets(&state.held())) {
+        if is_live && (records.is_own(entry) || entry.may_sign().meets(&state.held())) {
             entry.standing = Standing::Stopped;
         }
     }
@@ -106,117 +95,40 @@ pub fn recover(
     disk::sync_folder(folder)
 }
 
-const NO_RANGE: &str = "no current journal or mark says which one-time keys this folder holds; \
-    give --range FIRST-LAST with its part of the key, or --range all if no other folder has a part";
-
-/// What the folder's own journal and mark still show. They may not contradict the operator.
-fn records_inside(site: &Site, mark: &Mark, used: LastUsed) -> Result<Vec<State>, KeyError> {
-    let mut records = Vec::new();
-    for record in [database::peek(&site.folder), mark.state()] {
-        match record {
-            Ok(record) if record.keystore == site.keystore.uuid => records.push(record),
-            // What cannot be read just now is not lost.
-            Err(
-                error @ (KeyError::LaterFormat { .. }
-                | KeyError::Unrecorded { .. }
-                | KeyError::Io { .. }),
-            ) => {
-                return Err(error);
-            }
-            _ => {}
-        }
-    }
-    for record in &records {
-        // An export that lost one of the two cannot be imported, so it may be recovered.
-        if record.standing != Standing::Packed || records.len() == 2 {
-            trust::check_active(&site.folder, record)?;
-        }
-        let LastUsed { slot, index } = record.last_used;
-        for (what, known, stated) in [("slot", slot, used.slot), ("index", index, used.index)] {
-            if let Some(known) = known.filter(|_| known > stated) {
-                return usage(format!(
-                    "the key's files show that {what} {known} was used, so the last used {what} \
-                     is at least that"
-                ));
-            }
-        }
-    }
-    Ok(records)
-}
-
-/// Brings the ledger up to date with the folders that can be found, such as a copy's original.
-/// They may have signed under another `XDG_STATE_HOME`.
-fn add_folders_in_reach(ledger: &mut Ledger, inside: &[State]) {
-    let known = ledger.entries.iter().filter(|entry| !entry.may_sign().is_empty()).chain(inside);
-    let signs_there = |found: &State| {
-        found.place.zip(Place::of(found.path.as_ref()).ok()).is_some_and(|(a, b)| a.is(&b))
-            && Stamps::read(found.path.as_ref())
-                .is_ok_and(|stamps| !stamps.stopped && stamps.sequence <= found.sequence)
-    };
-    for found in known.filter_map(ledger::find).filter(signs_there).collect::<Vec<_>>() {
-        let newer =
-            |entry: &State| entry.standing != Standing::Stopped && entry.sequence < found.sequence;
-        if ledger.entry(&found.journal).is_none_or(newer) {
-            ledger.enter(&found);
-        }
-    }
-}
-
-/// Whether some record of this folder knows of every export that it has made.
-fn is_current(inside: &[State], outside: &[State], place: &Place, stamps: &Stamps) -> bool {
-    let newest =
-        |record: &State| record.standing == Standing::Active && record.sequence >= stamps.sequence;
-    if !outside.is_empty() {
-        return outside.iter().any(|entry| entry.standing == Standing::Active)
-            && inside.iter().chain(outside).any(newest);
-    }
-    let at_home =
-        |record: &State| record.is_unadopted() || record.place.is_some_and(|one| one.is(place));
-    !stamps.stopped && inside.iter().any(|record| newest(record) && at_home(record))
-}
-
-fn keep_closed(state: &mut State, record: &State) {
-    state.pass(&record.passed);
-    state.close_up_to(record.floor);
-    // A counter key has no set of free slots, so all that the record has reached is closed.
-    if record.held().on(Track::Counter).next().is_some() {
-        state.close_up_to(LastUsed { slot: record.last_used.slot, index: None });
-    }
-    state.rise_to(record.last_used);
-    state.descend_from(record);
-}
-
-/// Gives up the keys of each export that may be signing on another machine, unless the operator
-/// is recovering that very export, as `is_meant` tells from it and the free keys.
+/// Gives up the keys of each export, which may be signing on another machine, unless the operator
+/// is recovering that very export.
 fn leave_exports(
     state: &mut State,
-    ledger: &Ledger,
-    is_meant: impl Fn(&State, &Spans) -> bool,
+    records: &Records,
+    scope: &Scope,
+    range: &Spans,
 ) -> Result<(), KeyError> {
-    let exports = ledger.entries.iter().filter(|entry| entry.standing == Standing::Packed);
-    let away = exports.filter(|export| !is_meant(export, &state.free));
+    let is_meant = |export: &State| match scope {
+        Scope::Only(_) => export.free.covers(&state.free),
+        // Then the keystore is a part's, and came with this export and not with an earlier one.
+        Scope::Recorded | Scope::All => {
+            let left =
+                |earlier: &State| earlier.standing == Standing::Exported && export.knows(earlier);
+            export.held().covers(range)
+                && !records.all().any(|one| left(one) && range.covers(&one.held()))
+        }
+    };
+    let away = records.exports().filter(|export| !is_meant(export));
     let away = away.fold(Spans::default(), |all, export| all.with(&export.may_sign()));
     if !state.free.is_empty() && away.covers(&state.free) {
-        let main = away.on(Track::Counter).next().map_or(Track::Xmss, |span| span.track);
         return usage(format!(
             "these one-time keys were exported; import that export. If it is lost, with whatever \
              was imported from it, name its keys with --range: they are {}",
-            away.describe(main)
+            away.describe(main_track(&away))
         ));
     }
     (state.free, state.passed) = (state.free.without(&away), state.passed.without(&away));
     Ok(())
 }
 
-/// What the old journal recorded, if it is this key's and can be read.
-fn history(folder: &Path, inside: &[State]) -> Vec<Recorded> {
-    let read = || {
-        let database = database::connect(folder).ok()?;
-        let old = database::load(&database, folder).ok()?;
-        inside.iter().find(|record| record.journal == old.journal)?;
-        database::history(&database, &old).ok()
-    };
-    read().unwrap_or_default()
+/// The track whose numbers `--range` takes.
+fn main_track(keys: &Spans) -> Track {
+    keys.on(Track::Counter).next().map_or(Track::Xmss, |span| span.track)
 }
 
 fn replace_journal(folder: &Path, draft: &Path, state: &State) -> Result<(), KeyError> {

@@ -49,9 +49,10 @@ pub(super) fn reserve(
         }
         _ => {}
     }
+    let stride = check_stride(state, slot);
     let (track, index) = take(database, state, tracks, slot)?;
     if !jump {
-        check_stride(state, slot, unix_seconds(SystemTime::now()))?;
+        stride?;
     }
     let counter = (track == Track::Counter).then_some(index as u32);
     state.rise_to(LastUsed { slot: Some(slot), index: counter });
@@ -117,12 +118,13 @@ fn take_slot(database: &Connection, state: &mut State, slot: u32) -> Result<(), 
     }
 }
 
-fn check_stride(state: &State, slot: u32, now: u64) -> Result<(), Refusal> {
-    let allowed = now.saturating_sub(state.risen_at).max(MAX_STRIDE.into());
-    match state.last_used.slot {
-        Some(highest) if u64::from(slot.saturating_sub(highest)) > allowed => {
-            Err(Refusal::TooFar { slot, highest })
-        }
-        _ => Ok(()),
+/// A key that has not signed counts from its first slot, and from the start of Unix time.
+fn check_stride(state: &State, slot: u32) -> Result<(), Refusal> {
+    let first = || state.free.on(Track::Xmss).next().map_or(0, |span| span.first);
+    let highest = state.last_used.slot.unwrap_or_else(first);
+    let seconds = unix_seconds(SystemTime::now()).saturating_sub(state.risen_at);
+    if u64::from(slot.saturating_sub(highest)) > seconds.max(MAX_STRIDE.into()) {
+        return Err(Refusal::TooFar { slot, highest });
     }
+    Ok(())
 }

@@ -201,12 +201,7 @@ impl Signer {
             Some(range) => Scope::Only(Spans::of(track, range)),
         };
         self.journal = None;
-        recover::recover(
-            &self.folder.site(),
-            (&whole, &keystore.allowed(&whole, track)?),
-            &scope,
-            used,
-        )?;
+        recover::recover(&self.folder.site(), &keystore.allowed(&whole, track)?, &scope, used)?;
         if self.folder.has_public_file() { Ok(()) } else { self.folder.write_public_file(path) }
     }
 

@@ -115,6 +115,14 @@ impl Spans {
         self.iter().chain(gaps.into_iter().skip(most - 1)).collect()
     }
 
+    /// A subset with the `most` highest runs of each track.
+    pub fn highest(&self, most: usize) -> Self {
+        self.0
+            .chunk_by(|a, b| a.track == b.track)
+            .flat_map(|runs| runs.iter().rev().take(most).copied())
+            .collect()
+    }
+
     /// "0-9, 20-29", with only the highest runs if there are many.
     pub fn describe(&self, track: Track) -> String {
         describe_runs(&self.on(track).map(|span| (span.first, span.last)).collect::<Vec<_>>())
@@ -192,7 +200,8 @@ mod tests {
             assert_eq!(keys(&a.without(&b)), &keys(&a) - &keys(&b));
             assert_eq!(a.count(), keys(&a).len() as u64);
             assert!(a.coarsened(2).covers(&a) && a.coarsened(2).on(Track::Xmss).count() <= 2);
-            assert_eq!(a.coarsened(6), a);
+            assert!(a.covers(&a.highest(1)) && a.highest(1).on(Track::Xmss).count() <= 1);
+            assert_eq!((&a.coarsened(6), &a.highest(6)), (&a, &a));
         }
     }
 }

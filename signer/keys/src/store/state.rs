@@ -5,6 +5,7 @@
 
 #![allow(missing_docs, reason = "internal to the workspace")]
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -67,9 +68,9 @@ pub struct State {
     /// When `last_used.slot` last rose, in Unix seconds.
     #[serde(default)]
     pub risen_at: u64,
-    /// The journals whose keys this one has taken over.
+    /// The journals that this one has taken keys from, each with its sequence at that time.
     #[serde(default)]
-    pub ancestors: Vec<String>,
+    pub ancestors: BTreeMap<String, u64>,
     /// The one folder in which it signs.
     #[serde(default)]
     pub place: Option<Place>,
@@ -108,7 +109,7 @@ impl State {
             floor: LastUsed::default(),
             latest_slot: None,
             risen_at: 0,
-            ancestors: Vec::new(),
+            ancestors: BTreeMap::new(),
             place: None,
             path: String::new(),
         })
@@ -171,12 +172,29 @@ impl State {
         self.last_used = self.last_used.max(used);
     }
 
-    pub(super) fn descend_from(&mut self, parent: &Self) {
-        for id in parent.ancestors.iter().chain([&parent.journal]) {
-            if !self.ancestors.contains(id) {
-                self.ancestors.push(id.clone());
-            }
+    /// Takes keys from `parent`, whose state is that of `sequence` once it has let go.
+    pub(super) fn descend_from(&mut self, parent: &Self, sequence: u64) {
+        for (journal, &sequence) in parent.ancestors.iter().chain([(&parent.journal, &sequence)]) {
+            let known = self.ancestors.entry(journal.clone()).or_default();
+            *known = sequence.max(*known);
         }
+    }
+
+    /// Whether this has taken over all that `other` shows about the keys that it holds.
+    pub(super) fn knows(&self, other: &Self) -> bool {
+        self.ancestors.get(&other.journal).is_some_and(|&known| known >= other.sequence)
+    }
+
+    /// Whether both are one journal of version 1, adopted in two places.
+    pub(super) fn is_twin_of(&self, other: &Self) -> bool {
+        self.journal == other.journal && self.place.zip(other.place).is_some_and(|(a, b)| !a.is(&b))
+    }
+
+    /// Whether this shows a use of a key that `other` still takes for free.
+    pub(super) fn outdates(&self, other: &Self) -> bool {
+        // Version 1 has exact rows below its floor. Elsewhere a floor is only somebody's bound.
+        let bound = if self.is_unadopted() { LastUsed::default() } else { self.floor };
+        !other.knows(self) && self.passed.without(&bound.keys()).meets(&other.may_sign())
     }
 }
 

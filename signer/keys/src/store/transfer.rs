@@ -12,7 +12,7 @@ use super::disk::Draft;
 use super::error::{At, KeyError, usage};
 use super::journal::{Journal, Site};
 use super::state::{Span, Spans, Standing, State, Track};
-use super::{reserve, trust};
+use super::{ledger, reserve, stamps, trust};
 
 /// What moves, and what the new folder becomes.
 #[derive(Clone, Copy)]
@@ -38,7 +38,9 @@ pub fn transfer(
     };
     let part = span.map(|span| Spans::from_iter([span]));
     let folder = source.folder.clone();
-    Journal::open(source)?.change(|database, state| {
+    let mut source = Journal::open(source)?;
+    let before = source.state().clone();
+    source.change(|database, state| {
         let waiting = Standing::ArrivingFrom(state.journal.clone());
         match database::peek(destination) {
             Ok(found) if state.exported_to.contains(&found.journal) => {
@@ -63,19 +65,22 @@ pub fn transfer(
             Some(span) => carve(database, state, span, new)?,
             None => take_all(database, state, new)?,
         };
-        arriving.descend_from(state);
+        arriving.descend_from(state, state.sequence + 1);
         state.exported_to.push(arriving.journal.clone());
         fill(draft.path(), &arriving, free)?;
-        let skipped = arriving.passed.clone();
-        Journal::create_with(draft.path(), arriving, |new| match span {
-            Some(_) => database::add_skipped(new, &skipped),
-            None => database::copy_rows(database, new),
+        Journal::create_with(draft.path(), arriving, |new| {
+            if span.is_none() {
+                database::copy_rows(database, new)?;
+                database::remove_skipped(database, 0..=u32::MAX)?;
+            }
+            Ok(())
         })?;
-        if span.is_none() {
-            database::remove_skipped(database, 0..=u32::MAX)?;
-        }
         Ok(draft.finish()?)
     })?;
+    // If this was a copy of an export, the original must not be imported in a new container.
+    if ledger::find(&before).is_some_and(|original| original.standing == Standing::Packed) {
+        stamps::stop(before.path.as_ref());
+    }
     Journal::open(target)?.change(|_, state| {
         if matches!(state.standing, Standing::ArrivingFrom(_)) {
             state.standing = standing;
@@ -100,10 +105,8 @@ fn carve(
     if track == Track::Xmss {
         database::remove_skipped(database, first..=last)?;
     }
-    let part =
-        State { free: source.free.within(&wanted), passed: source.passed.within(&wanted), ..new };
     (source.free, source.passed) = (source.free.without(&wanted), source.passed.without(&wanted));
-    Ok((part, wanted.count()))
+    Ok((State { free: wanted, ..new }, span.count()))
 }
 
 /// Gives `new` all that `source` holds and knows, and counts its free keys.

@@ -9,7 +9,7 @@
 
 use std::path::Path;
 
-use super::ledger::Ledger;
+use super::ledger::{self, Ledger};
 use super::mark::Mark;
 use super::place::Place;
 use super::stamps::{self, Stamps};
@@ -31,7 +31,7 @@ pub fn check_folder(
         }
     }
     if stamps.stopped {
-        return Err(KeyError::Stopped(folder.to_owned()));
+        return Err(stopped(folder, state));
     }
     if stamps.sequence > state.sequence {
         return Err(rolled_back(folder, state, stamps.sequence));
@@ -43,26 +43,27 @@ pub fn check_folder(
 /// another is told so, and stays stopped even if the ledger is lost.
 pub fn check_ledger(folder: &Path, state: &State, ledger: &mut Ledger) -> Result<(), KeyError> {
     let (path, entry) = (folder.to_owned(), ledger.entry(&state.journal));
-    let elsewhere = |entry: &State| entry.place.zip(state.place).is_some_and(|(a, b)| !a.is(&b));
-    let error = match entry {
-        Some(entry) if state.is_unadopted() || elsewhere(entry) => {
-            KeyError::AdoptedTwice { path, first: entry.path.clone().into() }
-        }
-        Some(entry) if entry.standing == Standing::Stopped => KeyError::Stopped(path),
-        Some(entry) if state.standing == Standing::Packed && entry.sequence > state.sequence => {
+    if state.standing == Standing::Packed {
+        // An export is meant to be copied, and its original may still lie where it was written.
+        let original = (Path::new(&state.path) != folder).then(|| ledger::find(state)).flatten();
+        let moved_on = |other: &State| other.sequence > state.sequence;
+        if entry.into_iter().chain(&original).any(moved_on) || ledger.successor(state).is_some() {
             return Err(Refusal::Imported.into());
         }
+    }
+    let error = match entry {
+        Some(entry) if state.is_unadopted() || state.is_twin_of(entry) => {
+            KeyError::AdoptedTwice { path, first: entry.path.clone().into() }
+        }
+        Some(entry) if entry.standing == Standing::Stopped => stopped(folder, state),
         Some(entry) => return check_not_older(folder, state, entry),
-        None if !matches!(state.standing, Standing::Active | Standing::Packed) => return Ok(()),
-        None => match ledger.rival(state) {
+        None if state.may_sign().is_empty() => return Ok(()),
+        None => match ledger.successor(state).or_else(|| ledger.rival(state)) {
             Some(rival) => KeyError::Rival { path, other: rival.path.clone().into() },
             None => return Ok(()),
         },
     };
-    if state.is_unadopted() {
-        ledger.learn_from(state);
-        ledger.save()?;
-    }
+    ledger.learn_from(state)?;
     if state.standing == Standing::Active {
         stamps::stop(folder);
     }
@@ -86,6 +87,13 @@ pub fn check_active(folder: &Path, state: &State) -> Result<(), KeyError> {
         Standing::Packed => Err(Refusal::NotImported.into()),
         Standing::Exported => Err(Refusal::Exported.into()),
         Standing::Stopped => Err(KeyError::Stopped(folder.to_owned())),
+    }
+}
+
+fn stopped(folder: &Path, state: &State) -> KeyError {
+    match state.standing {
+        Standing::Packed => Refusal::Imported.into(),
+        _ => KeyError::Stopped(folder.to_owned()),
     }
 }
 
