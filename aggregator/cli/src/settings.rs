@@ -69,7 +69,8 @@ pub struct Settings {
     #[arg(long)]
     #[serde(skip)]
     change_retention: bool,
-    /// Answer 503 rather than let the database grow past this [default: 32768]
+    /// Answer 503 rather than let the database grow past this [default: 32768, or what the
+    /// volume has room for]
     #[arg(long, env = "HQ_MAX_DATA_MIB", value_name = "MIB")]
     max_data_mib: Option<NonZeroU32>,
     /// The most jobs that wait for the prover [default: 1024]

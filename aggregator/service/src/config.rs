@@ -13,9 +13,6 @@ use zeroize::Zeroizing;
 
 use crate::{Nats, SlotClock};
 
-/// Room for an hour of a chain with 4,096 validators, three times over.
-const DEFAULT_DATA_BYTES: u64 = 32 << 30;
-
 /// The settings of a [`Service`](crate::Service).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -44,7 +41,8 @@ pub struct Config {
     pub retain: Option<Duration>,
     /// Lets `retain` differ from the folder's, and apply to the slots of a version 1 folder.
     pub change_retention: bool,
-    /// The size at which the database counts as full: by default 32 GiB.
+    /// The size at which the database counts as full: by default 32 GiB, or what its volume has
+    /// room for.
     pub max_data_bytes: Option<u64>,
     /// The most jobs that wait for the prover.
     pub max_queue: usize,
@@ -89,10 +87,6 @@ impl Config {
             on_idle: || (),
             spare_prover: None,
         }
-    }
-
-    pub(crate) fn data_limit(&self) -> u64 {
-        self.max_data_bytes.unwrap_or(DEFAULT_DATA_BYTES)
     }
 
     pub(crate) fn quorum(&self, committee: &Committee) -> Result<Quorum, ThresholdError> {

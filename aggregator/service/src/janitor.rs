@@ -22,6 +22,7 @@ pub fn run(shared: &Shared, retain_ms: i64, served: &Receiver<()>) {
         let uptime = store.now().uptime;
         if uptime - saved >= SAVE_UPTIME_MS {
             save(uptime);
+            let _ = store.set_limit();
             saved = uptime;
         }
         // Small transactions with a gap between them, so that intake never waits long.

@@ -129,8 +129,9 @@ impl Service {
         let metrics = Metrics::new();
         metrics.is_aggregator.set(1);
         let errors = metrics.storage_errors.clone();
-        let (store, terms) =
-            Store::open(&config.data, config.data_limit(), errors, |db| terms::agree(db, &config))?;
+        let (store, terms) = Store::open(&config.data, config.max_data_bytes, errors, |db| {
+            terms::agree(db, &config)
+        })?;
         let admin_token = config.admin_token.clone();
         let shared = Arc::new(Shared {
             admin_token: admin_token.map_or_else(|| admin_token::of_folder(&config.data), Ok)?,

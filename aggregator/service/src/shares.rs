@@ -149,8 +149,7 @@ impl<'a> Shares<'a> {
     }
 
     fn limit(&self) -> i64 {
-        // Past any disk, and small enough to be summed over a committee.
-        self.shared.config.data_limit().min(1 << 60) as i64
+        self.shared.store.limit() as i64
     }
 
     /// What is left of each member's share for proofs.

@@ -7,14 +7,16 @@ pub mod children;
 pub mod committees;
 pub mod folder;
 pub mod holds;
+mod limit;
 pub mod proofs;
 pub mod slots;
 pub mod suspects;
 pub mod votes;
 
 use std::fs::{self, File, TryLockError};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -40,6 +42,9 @@ pub struct Store {
     reader: Mutex<Connection>,
     writer: Mutex<Connection>,
     errors: IntCounter,
+    folder: PathBuf,
+    max_bytes: Option<u64>,
+    limit: AtomicU64,
     opened: Instant,
     uptime_when_opened: i64,
     _lock: File,
@@ -58,7 +63,7 @@ impl Store {
     /// Migrates the database, unless `check` then refuses it.
     pub fn open<T>(
         folder: &Path,
-        max_bytes: u64,
+        max_bytes: Option<u64>,
         errors: IntCounter,
         check: impl FnOnce(&Connection) -> std::result::Result<T, ServiceError>,
     ) -> std::result::Result<(Self, T), ServiceError> {
@@ -86,17 +91,37 @@ impl Store {
         steps.iter().try_for_each(|step| transaction.execute_batch(step))?;
         let (checked, uptime_when_opened) = (check(&transaction)?, folder::uptime(&transaction)?);
         transaction.commit()?;
-        let pages = max_bytes.div_ceil(PAGE_BYTES).min(u64::from(u32::MAX - 1));
-        writer.pragma_update(None, "max_page_count", pages as i64)?;
         let store = Self {
             reader: Connection::open(&path)?.into(),
             writer: writer.into(),
             errors,
+            folder: folder.to_owned(),
+            max_bytes,
+            limit: AtomicU64::default(),
             opened: Instant::now(),
             uptime_when_opened,
             _lock: lock,
         };
+        store.set_limit()?;
         Ok((store, checked))
+    }
+
+    /// The bytes at which the database counts as full.
+    pub fn limit(&self) -> u64 {
+        self.limit.load(Ordering::Relaxed)
+    }
+
+    /// Applies the configured limit, or the default for the room that the volume has now.
+    pub fn set_limit(&self) -> Result<()> {
+        self.write(|db| {
+            let pages: u32 = db.pragma_query_value(None, "page_count", |row| row.get(0))?;
+            let default = || limit::by_default(&self.folder, u64::from(pages) * PAGE_BYTES);
+            // SQLite takes 0 for no change, and has no more pages than this.
+            let most = self.max_bytes.unwrap_or_else(default).div_ceil(PAGE_BYTES);
+            let most = most.clamp(1, u64::from(u32::MAX - 1));
+            self.limit.store(most * PAGE_BYTES, Ordering::Relaxed);
+            db.pragma_update(None, "max_page_count", most as i64)
+        })
     }
 
     pub fn now(&self) -> Now {
