@@ -69,6 +69,10 @@ fn once<T, E: de::Error>(field: &mut Option<T>, name: &'static str, value: T) ->
     field.replace(value).map_or(Ok(()), |_| Err(E::duplicate_field(name)))
 }
 
+fn is_almost_weight(field: &str) -> bool {
+    field.len() < 16 && strsim::damerau_levenshtein(&field.trim().to_lowercase(), "weight") <= 1
+}
+
 struct CommitteeFields<'r>(&'r mut Reader);
 
 impl<'de> Visitor<'de> for CommitteeFields<'_> {
@@ -143,6 +147,7 @@ impl<'de> Visitor<'de> for MemberFields<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Entry, A::Error> {
         let (mut suite, mut key, mut kind, mut weight, mut name) = (None, None, None, None, None);
+        let mut near_weight = None;
         while let Some(field) = map.next_key::<String>()? {
             match field.as_str() {
                 "suite" => once(&mut suite, "suite", map.next_value()?),
@@ -152,6 +157,13 @@ impl<'de> Visitor<'de> for MemberFields<'_> {
                 "name" => once(&mut name, "name", map.next_value()?),
                 other => self.0.skip(other, &mut map),
             }?;
+            near_weight = near_weight.or(is_almost_weight(&field).then_some(field));
+        }
+        // Taking the default would give the member another share of the quorum than was meant.
+        if let (None, Some(field)) = (&weight, near_weight) {
+            return Err(de::Error::custom(format_args!(
+                "there is a field {field:?} and no \"weight\"; correct the name, or add the weight"
+            )));
         }
         let public_key = key.ok_or_else(|| de::Error::missing_field("public_key"))?;
         let (suite, name) = (Option::flatten(suite), Option::flatten(name));

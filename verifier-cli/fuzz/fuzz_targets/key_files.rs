@@ -4,13 +4,22 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use hq_keys::{KeyFolder, Password, Progress, Signer};
 
 const FILES: [&str; 3] = ["keystore.json", "high-water.mark", "journal.sqlite"];
 
+static STATE_HOME: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
+    let home = tempfile::tempdir().unwrap();
+    assert!(hq_keys::set_state_home(home.path()));
+    home
+});
+
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&choice, bytes)) = input.split_first() else { return };
+    // A mark left by an earlier input would refuse this folder as a copy.
+    let _ = fs::remove_dir_all(STATE_HOME.path().join("hashquorum"));
     let scratch = tempfile::tempdir().unwrap();
     let (folder, choice) = (scratch.path(), usize::from(choice) % (FILES.len() + 2));
     if choice == FILES.len() {

@@ -62,7 +62,7 @@ fn a_command_that_cannot_run_leaves_every_file_alone() {
     std::fs::File::create(sandbox.path("huge.jsonl")).unwrap().set_len((1 << 30) + 1).unwrap();
     sandbox.prove("huge.jsonl", 2).says("limit of 1 GiB");
     sandbox.write("committee.json", committee.to_json().replacen("weight", "wieght", 1));
-    sandbox.prove("empty.jsonl", 1).says("unknown field \"wieght\"");
+    sandbox.prove("empty.jsonl", 2).says("a field \"wieght\" and no \"weight\"");
     sandbox.write("committee.json", &committee.to_json()[..100]);
     sandbox.prove("votes.jsonl", 2).says("committee.json: EOF");
     assert!(sandbox.read("proof.bin") == earlier);

@@ -43,6 +43,7 @@ fn run(name: &str, script: &str) {
     // No proxy and no `HQ_` setting of whoever runs the tests may reach the script.
     let mut bash = Command::new("bash");
     bash.args(["-euxo", "pipefail", "-c", script]).env_clear().env("PATH", path);
+    bash.env("XDG_STATE_HOME", logs.path("state"));
     bash.current_dir(folder.path("")).stdin(Stdio::null());
     bash.stdout(log.try_clone().unwrap()).stderr(log).process_group(0);
     let (mut group, started) = (Group(bash.spawn().unwrap()), Instant::now());

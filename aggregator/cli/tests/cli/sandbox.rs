@@ -8,7 +8,7 @@ use hq_circuits::{Committee, Member, Message, SignatureLine, Suite};
 use hq_keys::{SampleMessage, SampleOptions};
 use serde_json::Value;
 
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox(tempfile::TempDir, tempfile::TempDir);
 
 pub struct Ran {
     pub stdout: String,
@@ -17,7 +17,7 @@ pub struct Ran {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
     }
 
     /// Holds `committee.json`.
@@ -50,6 +50,7 @@ impl Sandbox {
         assert!(program.exists(), "{} is not built: pass --workspace", program.display());
         let mut command = Command::new(program);
         command.args(words).current_dir(self.0.path()).env_remove("HQ_NATS");
+        command.env("XDG_STATE_HOME", self.1.path());
         command.stdin(
             input.map_or(Stdio::null(), |file| fs::File::open(self.path(file)).unwrap().into()),
         );

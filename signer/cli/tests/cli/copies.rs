@@ -127,7 +127,7 @@ fn of_two_signers_that_meet_none_signs_what_the_other_has_used() {
         if both_signed {
             scratch.ok(&sign("b", 9, 2));
         }
-        assert_eq!(scratch.run(&sign("a", 9, 1)).status.success(), !both_signed);
+        scratch.fails(&sign("a", 9, 1), 2, "recover");
         scratch.fails(&sign("b", 3, 2), 2, "no longer signs");
     }
 }

@@ -61,11 +61,22 @@ fn other_spellings_give_the_same_id() {
 }
 
 #[test]
-fn a_misspelt_field_is_warned_of_once() {
+fn an_unknown_field_is_warned_of_once() {
     let (_, warnings) =
-        edited(|file| (1..3).for_each(|at| file["members"][at]["wieght"] = json!(5))).unwrap();
-    assert_eq!(warnings, [Warning::UnknownField { name: "wieght".into(), member: Some(1) }]);
+        edited(|file| (1..3).for_each(|at| file["members"][at]["remark"] = json!(5))).unwrap();
+    assert_eq!(warnings, [Warning::UnknownField { name: "remark".into(), member: Some(1) }]);
     assert_eq!(edited(|file| file["suite"] = Value::Null).unwrap().1, [Warning::NoSuite]);
+}
+
+#[test]
+fn a_misspelt_weight_never_counts_as_1() {
+    for name in ["wieght", "Weight", "weights", "weight ", "weigt"] {
+        let text = clean().to_json().replacen("weight", name, 1);
+        let error = Committee::from_json(text.as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(&format!("member 0: there is a field {name:?}")), "{error}");
+    }
+    let beside = edited(|file| file["members"][0]["height"] = json!(5)).unwrap();
+    assert_eq!(beside.0.id(), clean().id());
 }
 
 #[test]

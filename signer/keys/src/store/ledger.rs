@@ -113,6 +113,10 @@ impl Ledger {
     /// Stops each entry that a refused folder shows to be out of date. Which of two folders the
     /// machine saw first is chance, and it may have been the backup.
     pub fn learn_from(&mut self, refused: &State) -> Result<(), KeyError> {
+        if matches!(refused.standing, Standing::ArrivingFrom(_)) {
+            // All that a draft shows is its source's own past.
+            return Ok(());
+        }
         for entry in self.entries.iter_mut().filter(|entry| !entry.may_sign().is_empty()) {
             let outdated = if entry.journal != refused.journal {
                 refused.outdates(entry)

@@ -194,7 +194,9 @@ impl State {
     pub(super) fn outdates(&self, other: &Self) -> bool {
         // Version 1 has exact rows below its floor. Elsewhere a floor is only somebody's bound.
         let bound = if self.is_unadopted() { LastUsed::default() } else { self.floor };
-        !other.knows(self) && self.passed.without(&bound.keys()).meets(&other.may_sign())
+        // A journal of version 1 may have gone on beside its adopted twin, under the same numbers.
+        (self.is_unadopted() || !other.knows(self))
+            && self.passed.without(&bound.keys()).meets(&other.may_sign())
     }
 }
 

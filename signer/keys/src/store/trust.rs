@@ -57,7 +57,7 @@ pub fn check_ledger(folder: &Path, state: &State, ledger: &mut Ledger) -> Result
         }
         Some(entry) if entry.standing == Standing::Stopped => stopped(folder, state),
         Some(entry) => return check_not_older(folder, state, entry),
-        None if state.may_sign().is_empty() => return Ok(()),
+        None if state.may_sign().is_empty() => return ledger.learn_from(state),
         None => match ledger.successor(state).or_else(|| ledger.rival(state)) {
             Some(rival) => KeyError::Rival { path, other: rival.path.clone().into() },
             None => return Ok(()),

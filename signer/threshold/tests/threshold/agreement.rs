@@ -66,7 +66,7 @@ fn every_quorum_opens_the_same_codeword() {
         for up in [THREE, &[1, 2, 3], &[0, 2, 3]] {
             assert_eq!(lab.signs(up, 2, false).bytes, first.bytes);
         }
-        says(&lab.node(0).sign(1, &message(1), &patient()), "not above slot 2");
+        assert_ne!(lab.signs(THREE, 1, false).bytes, first.bytes, "a skipped slot stays free");
         says(&lab.node(0).sign(4, &message(1), &patient()), "outside the key's range");
     }
 }

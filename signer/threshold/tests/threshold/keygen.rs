@@ -127,6 +127,9 @@ fn shares_prepared_in_different_runs_fit_together() {
     let prepared = || lab.node(3).folder().status().unwrap().prepared;
     assert_eq!(prepared(), [(30, 33)]);
     assert_eq!(lab.signs(ALL, 32, false).traffic.rounds, 3);
+    assert_eq!(prepared(), [(30, 33)], "slot 31 is still free");
+    lab.signs(ALL, 31, false);
+    lab.signs(ALL, 33, false);
     assert_eq!(prepared(), [(32, 33)]);
     says(&lab.node(0).prepare(33..=34, &patient()), "among the key's, 30-33");
 }
