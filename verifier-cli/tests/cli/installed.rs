@@ -1,36 +1,31 @@
 //! What all three commands do for whoever installs them.
 
-use std::fs;
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use crate::verify;
+use hq_testkit::{Ran, Sandbox};
 
 #[test]
 fn completions_and_man_pages_name_the_options() {
-    let script = String::from_utf8(verify(["completions", "bash"], 0).stdout).unwrap();
+    let sandbox = Sandbox::of("hq-verify");
+    let script = sandbox.ok("completions bash").stdout;
     assert!(script.contains("--committee-id") && script.contains("hq-verify"), "{script}");
 
-    let folder = tempfile::tempdir().unwrap();
-    let pages = folder.path().join("man1");
-    verify(["man", "--out", pages.to_str().unwrap()], 0);
-    let page = fs::read_to_string(pages.join("hq-verify-proof.1")).unwrap();
+    sandbox.ok("man --out man1");
+    let page = String::from_utf8(sandbox.read("man1/hq-verify-proof.1")).unwrap();
     assert!(page.contains(r"\-\-threshold"), "{page}");
-    verify(["man", "--out", "README.md/man1"], 2);
+    sandbox.run("man --out man1/hq-verify-proof.1/man1", 2);
 }
 
 #[cfg(unix)]
 #[test]
 fn an_illegal_instruction_is_explained() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hq-verify"));
-    let command = command.args(["inspect", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
+    let sandbox = Sandbox::of("hq-verify");
+    let mut command = sandbox.command("inspect -");
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // More than a pipe holds, so the command is reading by the time this returns.
     let mut input = child.stdin.take().unwrap();
     input.write_all(&vec![0; 2 << 20]).unwrap();
-    let signal = format!("kill -ILL {}", child.id());
-    assert!(Command::new("sh").args(["-c", &signal]).status().unwrap().success());
-    let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("built for another processor"));
+    sandbox.shell(&format!("kill -ILL {}", child.id()));
+    assert_eq!(Ran::after(child).says("built for another processor").status, Some(2));
 }

@@ -1,7 +1,6 @@
 //! Every proof that a release wrote still verifies, and no released sample changes.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -14,7 +13,7 @@ fn claims(folder: &str, proof: &str) -> Value {
         "proof fixtures/v1/{folder}/{proof}.bin --committee fixtures/v1/{folder}/committee.json \
          --threshold 2 --any-message --json"
     );
-    let verdict: Value = serde_json::from_slice(&verify(line.split(' '), 0).stdout).unwrap();
+    let verdict = verify(line.split(' '), 0).json();
     let claims = verdict["claims"].as_array().unwrap().iter();
     claims.map(|claim| json!([claim["slot"], claim["signers"]])).collect()
 }
@@ -27,7 +26,7 @@ fn version_1_verifies_in_every_suite_profile_and_mix_merged_and_split() {
             for mix in ["vote", "general"] {
                 assert_eq!(claims(&format!("{suite}/{mix}"), profile), three);
                 let file = format!("fixtures/v1/{suite}/{mix}/{profile}.bin");
-                let shown = String::from_utf8(verify(["inspect", &file], 0).stdout).unwrap();
+                let shown = verify(["inspect", &file], 0).stdout;
                 assert!(shown.contains(&format!("{profile}/{mix}/4")), "{shown}");
             }
         }
@@ -42,7 +41,7 @@ fn version_1_verifies_in_every_suite_profile_and_mix_merged_and_split() {
 
 #[test]
 fn released_samples_are_as_they_were_released() {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
+    let fixtures = hq_testkit::fixture("");
     let sums = fs::read_to_string(fixtures.join("released.sha256")).unwrap();
     assert!(sums.lines().count() > 100);
     for (sum, name) in sums.lines().map(|line| line.split_once("  ").unwrap()) {

@@ -1,6 +1,6 @@
 //! The stored sample of each format version still opens.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::verify;
 
@@ -14,8 +14,7 @@ fn a_version_1_proof_verifies_from_the_file_and_from_the_id() {
         for file in ["proof.bin", "merged.bin"] {
             let line =
                 format!("proof fixtures/v1/{file} {trust} --threshold 2/3 --any-message --json");
-            let verdict: Value =
-                serde_json::from_slice(&verify(line.split(' '), 0).stdout).unwrap();
+            let verdict = verify(line.split(' '), 0).json();
             assert_eq!(verdict["claims"][0]["signers"], json!([0, 1, 2]));
         }
     }
@@ -23,10 +22,9 @@ fn a_version_1_proof_verifies_from_the_file_and_from_the_id() {
 
 #[test]
 fn inspect_says_that_it_verified_nothing() {
-    let text = String::from_utf8(verify(["inspect", "fixtures/v1/proof.bin"], 0).stdout).unwrap();
+    let text = verify(["inspect", "fixtures/v1/proof.bin"], 0).stdout;
     assert!(text.starts_with("NOT VERIFIED") && text.ends_with("signers  0-2\n"), "{text}");
-    let json = verify(["inspect", "fixtures/v1/proof.bin", "--json"], 0).stdout;
-    let contents: Value = serde_json::from_slice(&json).unwrap();
+    let contents = verify(["inspect", "fixtures/v1/proof.bin", "--json"], 0).json();
     assert_eq!((&contents["verified"], &contents["format_version"]), (&json!(false), &json!(1)));
     verify(["inspect", "fixtures/v1/committee.json"], 1);
     verify(["inspect", "fixtures/v1/absent.bin"], 2);
@@ -34,20 +32,20 @@ fn inspect_says_that_it_verified_nothing() {
 
 #[test]
 fn a_committee_shows_its_id_and_names_the_signers() {
-    let shown = verify(["committee", "fixtures/v1/committee.json", "--json"], 0).stdout;
-    let mut committee: Value = serde_json::from_slice(&shown).unwrap();
+    let mut committee = verify(["committee", "fixtures/v1/committee.json", "--json"], 0).json();
     assert_eq!(committee["committee_id"], COMMITTEE_ID);
     verify(["committee", "fixtures/v1/proof.bin"], 2);
 
     for (member, name) in ["ana", "ben", "cho\u{1b}[2J", "dev"].into_iter().enumerate() {
         committee["members"][member]["name"] = name.into();
     }
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, committee.to_string()).unwrap();
-    let path = file.path().to_str().unwrap();
-    let listed = String::from_utf8(verify(["committee", path], 0).stdout).unwrap();
+    let sandbox = hq_testkit::Sandbox::default();
+    sandbox.write("named.json", committee.to_string());
+    let file = sandbox.path("named.json");
+    let path = file.to_str().unwrap();
+    let listed = verify(["committee", path], 0).stdout;
     assert!(listed.contains(COMMITTEE_ID) && listed.ends_with("xmss, weight 1 dev\n"), "{listed}");
     let check = "proof fixtures/v1/proof.bin --threshold 3 --any-message --committee".split(' ');
-    let verdict = String::from_utf8(verify(check.chain([path]), 0).stdout).unwrap();
+    let verdict = verify(check.chain([path]), 0).stdout;
     assert!(verdict.ends_with("signed by ana, ben, cho\\u{1b}[2J\n"), "{verdict}");
 }

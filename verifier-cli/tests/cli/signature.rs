@@ -1,8 +1,9 @@
 //! `hq-verify signature`.
 
+use hq_testkit::{fixture, outside_vector};
 use serde_json::Value;
 
-use crate::{repository, verify};
+use crate::verify;
 
 fn check(suite: &str, case: &Value, status: i32) {
     check_with(suite, case, &[], status);
@@ -22,14 +23,10 @@ fn check_with(suite: &str, case: &Value, more: &[&str], status: i32) {
 }
 
 #[test]
-fn outside_vectors_get_their_verdicts() {
-    let folder = repository().join("../shared/vectors");
-    if !folder.is_dir() {
-        return eprintln!("skipped: no outside vectors");
-    }
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_each_case_gets_its_verdict() {
     for name in ["poseidon2/signatures.json", "lean/signatures.json", "lean/upstream.json"] {
-        let file: Value =
-            serde_json::from_slice(&std::fs::read(folder.join(name)).unwrap()).unwrap();
+        let file: Value = serde_json::from_slice(&outside_vector(name)).unwrap();
         for case in file["cases"].as_array().unwrap() {
             check(file["suite"].as_str().unwrap(), case, i32::from(case["valid"] != true));
         }
@@ -38,7 +35,7 @@ fn outside_vectors_get_their_verdicts() {
 
 #[test]
 fn a_bad_signature_is_a_verdict_and_a_bad_argument_is_not() {
-    let read = |name| std::fs::read_to_string(repository().join("fixtures/v1").join(name)).unwrap();
+    let read = |name| std::fs::read_to_string(fixture("v1").join(name)).unwrap();
     let committee: Value = serde_json::from_str(&read("committee.json")).unwrap();
     let mut valid: Value =
         serde_json::from_str(read("signatures.jsonl").lines().next().unwrap()).unwrap();
@@ -62,7 +59,7 @@ fn a_bad_signature_is_a_verdict_and_a_bad_argument_is_not() {
 
 #[test]
 fn a_checkpoint_is_saved_from_accepted_signatures_only() {
-    let file = std::fs::read(repository().join("fixtures/vectors/poseidon2/bpqs.json")).unwrap();
+    let file = std::fs::read(fixture("vectors/poseidon2/bpqs.json")).unwrap();
     let file: Value = serde_json::from_slice(&file).unwrap();
     let case =
         |name| file["cases"].as_array().unwrap().iter().find(|case| case["name"] == name).unwrap();

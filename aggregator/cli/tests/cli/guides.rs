@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, iter, thread};
@@ -35,7 +34,7 @@ fn script(guide: &str) -> String {
 fn run(name: &str, script: &str) {
     assert!(script.contains("hq-verify "), "{name} verifies nothing");
     let (folder, logs) = (Sandbox::new(), Sandbox::new());
-    let commands = Path::new(env!("CARGO_BIN_EXE_hq-aggregator")).with_file_name("");
+    let commands = hq_testkit::binary("hq-aggregator").with_file_name("");
     let inherited = env::var_os("PATH").unwrap();
     let path = env::join_paths(iter::once(commands).chain(env::split_paths(&inherited))).unwrap();
     let log = File::create(logs.path("log")).unwrap();
@@ -43,7 +42,7 @@ fn run(name: &str, script: &str) {
     // No proxy and no `HQ_` setting of whoever runs the tests may reach the script.
     let mut bash = Command::new("bash");
     bash.args(["-euxo", "pipefail", "-c", script]).env_clear().env("PATH", path);
-    bash.env("XDG_STATE_HOME", logs.path("state"));
+    bash.env("XDG_STATE_HOME", folder.state_home());
     bash.current_dir(folder.path("")).stdin(Stdio::null());
     bash.stdout(log.try_clone().unwrap()).stderr(log).process_group(0);
     let (mut group, started) = (Group(bash.spawn().unwrap()), Instant::now());

@@ -1,7 +1,5 @@
 //! What all three commands owe a terminal, and a processor that they were not built for.
 
-use std::process::Command;
-
 use serde_json::json;
 
 use crate::sandbox::{Ran, Sandbox, edited, jsonl, message, signed};
@@ -10,20 +8,8 @@ const COMMANDS: [&str; 3] = ["hq-signer", "hq-aggregator", "hq-verify"];
 /// Sets the title, clears the screen, returns the carriage, and reverses what follows.
 const HOSTILE: &str = "a\u{1b}]0;x\u{7}\u{9b}2J\r\u{7f}\u{202e}\u{2067}b";
 
-impl Ran {
-    /// Runs a command that is more than a line of words, and checks its exit status.
-    #[track_caller]
-    pub fn of(command: &mut Command, status: i32) -> Self {
-        let output = command.output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into());
-        assert_eq!(output.status.code(), Some(status), "{stderr:.4000}");
-        Self { stdout, stderr }
-    }
-}
-
 #[track_caller]
-fn is_tame(Ran { stdout, stderr }: &Ran) {
+fn is_tame(Ran { stdout, stderr, .. }: &Ran) {
     for text in [stdout, stderr] {
         let drives = |one: char| !one.is_ascii_graphic() && HOSTILE.contains(one);
         assert!(!text.contains(drives) && text.len() < 4000, "{text:.4000?}");
@@ -76,20 +62,13 @@ fn a_name_stays_short_text_and_json_keeps_its_value() {
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64", target_feature = "avx"))]
 #[test]
-fn a_processor_without_avx_gets_the_message() {
-    use std::io::Write;
-
-    if Command::new("qemu-x86_64").arg("--version").output().is_err() {
-        assert!(std::env::var_os("HQ_REQUIRE_QEMU").is_none(), "qemu-x86_64 is not installed");
-        // Not `eprintln!`, which a passing test hides.
-        return writeln!(std::io::stderr(), "skipped a test: qemu-x86_64 is not installed")
-            .unwrap();
-    }
+#[ignore = "needs qemu-x86_64"]
+fn with_qemu_a_processor_without_avx_gets_the_message() {
     let sandbox = Sandbox::new();
     for command in COMMANDS {
-        let mut qemu = Command::new("qemu-x86_64");
-        qemu.args(["-cpu", "Nehalem", "-strace"]).arg(sandbox.command(command).get_program());
-        let ran = Ran::of(qemu.arg("--version").current_dir(sandbox.path("")), 2);
+        let mut qemu = sandbox.program("qemu-x86_64");
+        qemu.args(["-cpu", "Nehalem", "-strace"]).arg(hq_testkit::binary(command));
+        let ran = Ran::of(qemu.arg("--version"), 2);
         ran.says("built for another processor");
         // A release build recompiles Rust's own start-up code with AVX, and this one does not. That
         // code ignores SIGPIPE, so the handler has to come before.

@@ -1,23 +1,15 @@
-//! A folder to run the commands in, and inputs for them.
-
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+//! Proving and verifying in a sandbox, and inputs for both.
 
 use hq_circuits::{Committee, Member, Message, SignatureLine, Suite};
 use hq_keys::{SampleMessage, SampleOptions};
+pub use hq_testkit::{Ran, in_repository};
 use serde_json::Value;
 
-pub struct Sandbox(tempfile::TempDir, tempfile::TempDir);
-
-pub struct Ran {
-    pub stdout: String,
-    pub stderr: String,
-}
+pub struct Sandbox(hq_testkit::Sandbox);
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
+        Self(hq_testkit::Sandbox::default())
     }
 
     /// Holds `committee.json`.
@@ -25,46 +17,6 @@ impl Sandbox {
         let sandbox = Self::new();
         sandbox.write("committee.json", committee.to_json());
         sandbox
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.path(name), contents).unwrap();
-    }
-
-    pub fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    /// A command line of words, which may end in `< FILE`.
-    pub fn command(&self, line: &str) -> Command {
-        let (line, input) =
-            line.split_once(" < ").map_or((line, None), |(line, file)| (line, Some(file)));
-        let mut words = line.split_whitespace();
-        let program =
-            Path::new(env!("CARGO_BIN_EXE_hq-aggregator")).with_file_name(words.next().unwrap());
-        let program = program.with_extension(std::env::consts::EXE_EXTENSION);
-        assert!(program.exists(), "{} is not built: pass --workspace", program.display());
-        let mut command = Command::new(program);
-        command.args(words).current_dir(self.0.path()).env_remove("HQ_NATS");
-        command.env("XDG_STATE_HOME", self.1.path());
-        command.stdin(
-            input.map_or(Stdio::null(), |file| fs::File::open(self.path(file)).unwrap().into()),
-        );
-        command
-    }
-
-    /// Runs a command line and checks its exit status.
-    #[track_caller]
-    pub fn run(&self, line: &str, status: i32) -> Ran {
-        let output = self.command(line).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into_owned());
-        assert_eq!(output.status.code(), Some(status), "{line}\n{stdout}\n{stderr}");
-        Ran { stdout, stderr }
     }
 
     /// Proves for `committee.json` into `proof.bin`.
@@ -100,15 +52,11 @@ impl Sandbox {
     }
 }
 
-impl Ran {
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
-    }
+impl std::ops::Deref for Sandbox {
+    type Target = hq_testkit::Sandbox;
 
-    #[track_caller]
-    pub fn says(&self, text: &str) -> &Self {
-        assert!(self.stderr.contains(text), "expected {text:?} in {:?}", self.stderr);
-        self
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
@@ -151,10 +99,6 @@ pub fn jsonl<'a>(lines: impl IntoIterator<Item = &'a SignatureLine>) -> String {
     lines.into_iter().map(|line| format!("{line}\n")).collect()
 }
 
-pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
-
 /// A file of the outside vectors, where that folder is beside the repository.
 pub fn outside(name: &str) -> Option<Vec<u8>> {
     let folder = in_repository("../shared/vectors");
@@ -162,5 +106,5 @@ pub fn outside(name: &str) -> Option<Vec<u8>> {
         eprintln!("skipped: no outside vectors");
         return None;
     }
-    Some(fs::read(folder.join(name)).unwrap())
+    Some(std::fs::read(folder.join(name)).unwrap())
 }

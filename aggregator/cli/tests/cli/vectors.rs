@@ -2,9 +2,10 @@
 
 use hq_circuits::{Profile, Suite};
 use hq_keys::{SampleKind, SampleOptions};
+use hq_testkit::outside_vector;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, in_repository, jsonl, message, outside, sampled};
+use crate::sandbox::{Sandbox, in_repository, jsonl, message, sampled};
 
 fn sandbox_of(committee: impl AsRef<[u8]>, signatures: impl AsRef<[u8]>) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -55,20 +56,21 @@ fn the_stored_goldilocks_proof_verifies() {
 }
 
 #[test]
-fn the_outside_committees_prove() {
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_the_outside_committees_prove() {
     for suite in ["poseidon2", "lean"] {
-        let Some(committee) = outside(&format!("{suite}/committee.json")) else { return };
-        let sandbox = sandbox_of(committee, outside(&format!("{suite}/signatures.jsonl")).unwrap());
+        let read = |name| outside_vector(&format!("{suite}/{name}"));
+        let sandbox = sandbox_of(read("committee.json"), read("signatures.jsonl"));
         sandbox.prove("--strict votes.jsonl", 0);
         sandbox.verify("--threshold 16 --slot 123456 --any-message", 0);
     }
 }
 
 #[test]
-fn an_outside_case_proves_as_a_committee_of_one_if_it_is_valid() {
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_a_case_proves_as_a_committee_of_one_if_it_is_valid() {
     for name in ["poseidon2/signatures.json", "lean/signatures.json", "lean/upstream.json"] {
-        let Some(file) = outside(name) else { return };
-        let file: Value = serde_json::from_slice(&file).unwrap();
+        let file: Value = serde_json::from_slice(&outside_vector(name)).unwrap();
         for case in file["cases"].as_array().unwrap() {
             let committee =
                 json!({"suite": file["suite"], "members": [{"public_key": case["public_key"]}]});
@@ -83,7 +85,7 @@ fn an_outside_case_proves_as_a_committee_of_one_if_it_is_valid() {
             } else {
                 let line =
                     "hq-aggregator prove --committee committee.json --out proof.bin votes.jsonl";
-                let status = sandbox.command(line).output().unwrap().status.code();
+                let status = sandbox.attempt(line).status;
                 assert!(matches!(status, Some(1 | 2)), "{name}: {}", case["name"]);
             }
         }

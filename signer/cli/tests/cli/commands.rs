@@ -32,7 +32,7 @@ fn keys_join_a_committee() {
     scratch.ok("keygen --out lean --no-password --slots 4 --suite lean");
     let printed = scratch.ok("committee --out c.json a/public.json b").stdout;
     let (committee, _) = Committee::from_json(&scratch.read("c.json")).unwrap();
-    assert_eq!(printed, format!("{}\n", committee.id()).as_bytes());
+    assert_eq!(printed, format!("{}\n", committee.id()));
     assert_eq!(committee.signer_of(&line(&scratch.ok(&sign("b", 9, 1))).unwrap()), Ok(1));
     scratch.write("ana.json", scratch.read("a/public.json"));
     assert_eq!(scratch.ok("committee --out c.json --named ana.json b").stdout, printed);
@@ -79,7 +79,7 @@ fn refusals_exit_with_1_and_inspect_counts() {
     let status = scratch.json("inspect --key k");
     assert_eq!([&status["used"], &status["remaining"], &status["last_used_slot"]], [1, 19, 105]);
     let warned = scratch.ok(&sign("k", 117, 1)).stderr;
-    assert!(String::from_utf8(warned).unwrap().contains("near its end, with 2 left"));
+    assert!(warned.contains("near its end, with 2 left"));
     (100..120).for_each(|slot| drop(scratch.ok(&sign("k", slot, 1))));
     scratch.fails(&sign("k", 120, 1), 1, "the key is spent");
 }
@@ -147,7 +147,7 @@ fn slh_dsa_signs_without_a_journal_only_when_named() {
     let signed =
         scratch.ok(&format!("sign --key k --slot 1 --message {} --fallback slh-dsa", message(1)));
     assert!(scratch.verifies("k", &line(&signed).unwrap()));
-    assert!(String::from_utf8(signed.stderr).unwrap().contains("cannot be proved"));
+    assert!(signed.stderr.contains("cannot be proved"));
 }
 
 #[test]
@@ -197,6 +197,6 @@ fn the_history_follows_a_key_through_an_export_and_a_recovery() {
     let row = |slot, byte, index| serde_json::json!({"slot": slot, "message": format!("0x{}", message(byte)), "track": "counter", "index": index});
     let rows = serde_json::json!([row(9, 1, 0), row(10, 3, 2), row(12, 2, 1)]);
     assert_eq!(scratch.json("history --key b")["signatures"], rows);
-    let table = String::from_utf8(scratch.ok("history --key b").stdout).unwrap();
+    let table = scratch.ok("history --key b").stdout;
     assert!(table.ends_with(&format!("12  0x{}  counter 1\n", message(2))), "{table}");
 }

@@ -1,10 +1,10 @@
 //! Races, kills and failing disks never get two signatures from one one-time key.
 
 use std::collections::HashMap;
-use std::process::Output;
 use std::time::Instant;
 
 use hq_committee::SignatureLine;
+use hq_testkit::Ran;
 
 use crate::harness::{Scratch, line, sign};
 use crate::strace::{CALLS, inject};
@@ -17,7 +17,7 @@ struct Released(HashMap<Vec<u8>, SignatureLine>);
 
 impl Released {
     #[track_caller]
-    fn record(&mut self, scratch: &Scratch, output: &Output) -> bool {
+    fn record(&mut self, scratch: &Scratch, output: &Ran) -> bool {
         let Some(line) = line(output) else { return false };
         assert!(scratch.verifies("k", &line));
         let one_time_key = match line.signature.len() {
@@ -30,10 +30,10 @@ impl Released {
 
     /// After an interrupted request for message 1, exactly one of messages 2 and 1 gets signed.
     #[track_caller]
-    fn settle(&mut self, scratch: &Scratch, slot: u32, interrupted: &Output) {
+    fn settle(&mut self, scratch: &Scratch, slot: u32, interrupted: &Ran) {
         let printed = self.record(scratch, interrupted);
-        let rival = self.record(scratch, &scratch.run(&sign("k", slot, 2)));
-        let retried = self.record(scratch, &scratch.run(&sign("k", slot, 1)));
+        let rival = self.record(scratch, &scratch.attempt(&sign("k", slot, 2)));
+        let retried = self.record(scratch, &scratch.attempt(&sign("k", slot, 1)));
         assert!(rival != retried && !(printed && rival), "slot {slot}");
     }
 }
@@ -49,13 +49,13 @@ fn twenty_racing_processes_yield_one_signature() {
     for kind in KINDS {
         let scratch = new_key(kind);
         for slot in 0..3 {
-            let start = |byte| scratch.command(&sign("k", slot, byte)).spawn().unwrap();
+            let start = |byte| scratch.start(&sign("k", slot, byte));
             let racers: Vec<_> = (0..20).map(start).collect();
-            let outputs = racers.into_iter().map(|racer| racer.wait_with_output().unwrap());
+            let outputs = racers.into_iter().map(Ran::after);
             let (won, lost): (Vec<_>, Vec<_>) = outputs.partition(|one| !one.stdout.is_empty());
             assert_eq!(won.len(), 1);
             assert!(scratch.verifies("k", &line(&won[0]).unwrap()));
-            assert!(lost.iter().all(|one| one.status.code() == Some(1)));
+            assert!(lost.iter().all(|one| one.status == Some(1)));
         }
     }
 }
@@ -63,9 +63,9 @@ fn twenty_racing_processes_yield_one_signature() {
 #[test]
 fn racing_bpqs_requests_each_get_a_key_of_their_own() {
     let (scratch, mut released) = (new_key(KINDS[1]), Released::default());
-    let start = |byte| scratch.command(&(sign("k", 0, byte) + " --any-slot")).spawn().unwrap();
+    let start = |byte| scratch.start(&(sign("k", 0, byte) + " --any-slot"));
     for racer in (0..20).map(start).collect::<Vec<_>>() {
-        assert!(released.record(&scratch, &racer.wait_with_output().unwrap()));
+        assert!(released.record(&scratch, &Ran::after(racer)));
     }
     assert_eq!(released.0.len(), 20);
 }
@@ -79,10 +79,10 @@ fn kills_at_any_moment_never_reuse_a_key() {
         released.record(&scratch, &scratch.ok(&sign("k", 0, 1)));
         let whole_run = start.elapsed();
         for slot in 1..=KILLS {
-            let mut victim = scratch.command(&sign("k", slot, 1)).spawn().unwrap();
+            let mut victim = scratch.start(&sign("k", slot, 1));
             std::thread::sleep(whole_run * slot / KILLS);
             victim.kill().unwrap();
-            released.settle(&scratch, slot, &victim.wait_with_output().unwrap());
+            released.settle(&scratch, slot, &Ran::after(victim));
         }
         assert_eq!(released.0.len() as u32, KILLS + 1);
     }
@@ -101,7 +101,7 @@ fn with_strace_a_kill_or_a_failing_disk_at_each_system_call_never_reuses_a_key()
                     let Some(output) = inject(&scratch, (call, nth), fault, &request) else {
                         break;
                     };
-                    let said = String::from_utf8_lossy(&output.stderr);
+                    let said = &output.stderr;
                     assert!(!said.contains("panicked"), "{fault} at {call} {nth}: {said}");
                     if call == "pwrite64" && fault != "signal=KILL" {
                         assert!(

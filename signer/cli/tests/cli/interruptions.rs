@@ -23,8 +23,8 @@ impl Seen {
         let mut signers = folders(scratch);
         signers.retain(|name| {
             self.tries += 1;
-            let output = scratch.run(&sign(name, slot, self.tries));
-            assert_ne!(output.status.code(), Some(101), "{output:?}");
+            let output = scratch.attempt(&sign(name, slot, self.tries));
+            assert_ne!(output.status, Some(101), "{output:?}");
             if line(&output).is_some() {
                 let key = scratch.read(&format!("{name}/public.json"));
                 assert_eq!(
@@ -34,7 +34,7 @@ impl Seen {
                 );
                 assert!(!name.starts_with('.'), "a draft signed");
             }
-            output.status.success()
+            output.succeeded()
         });
         signers
     }
@@ -48,7 +48,7 @@ impl Seen {
         }
         self.try_all(scratch, slot);
         for name in folders(scratch) {
-            scratch.run(&format!("import {name} --out from-{name}"));
+            scratch.attempt(&format!("import {name} --out from-{name}"));
         }
         self.try_all(scratch, slot);
     }
@@ -76,7 +76,7 @@ pub fn interrupt(
             return false;
         }
         outcomes.insert(seen.try_all(&scratch, 3));
-        let again = scratch.run(command);
+        let again = scratch.attempt(command);
         seen.try_all(&scratch, 3);
         finish.iter().for_each(|command| drop(scratch.ok(command)));
         seen.try_all(&scratch, 3);

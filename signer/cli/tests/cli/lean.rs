@@ -1,7 +1,6 @@
 //! Importing the lean chain's secret keys.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -11,8 +10,7 @@ use crate::interruptions::interrupt;
 const OPTIONS: &str = "--no-password --last-used-slot none";
 
 fn outside(name: &str) -> Vec<u8> {
-    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors/lean").join(name))
-        .unwrap()
+    hq_testkit::outside_vector(&format!("lean/{name}"))
 }
 
 #[test]
@@ -41,7 +39,7 @@ fn a_file_that_is_no_such_key_is_named_for_what_it_is_and_not_quoted() {
         scratch.write("key.json", contents);
         let import = format!("import key.json --out new {OPTIONS}");
         scratch.fails(&import, 2, cause);
-        assert!(!String::from_utf8(scratch.run(&import).stderr).unwrap().contains("5e5e"));
+        assert!(!scratch.attempt(&import).stderr.contains("5e5e"));
     }
 }
 

@@ -1,13 +1,10 @@
 //! What an output option may replace, and a result that cannot be written.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+
+use hq_testkit::{Ran, fixture};
 
 use crate::harness::{Scratch, sign};
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name)
-}
 
 /// Every file below `folder`, by its path from the scratch folder.
 fn files(scratch: &Scratch, folder: &str) -> Vec<String> {
@@ -119,8 +116,7 @@ fn nor_is_one_of_a_helper_a_service_or_the_state_folder() {
     scratch.ok("committee --out data/committee.json k");
 
     let mut command = scratch.command("committee --force --out state/hashquorum/mark k");
-    let output = command.env("XDG_STATE_HOME", scratch.path("state")).output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
+    Ran::of(command.env("XDG_STATE_HOME", scratch.path("state")), 2);
     assert!(!scratch.path("state/hashquorum/mark").exists());
 }
 
@@ -152,7 +148,7 @@ fn a_link_is_followed_but_is_no_way_round() {
     assert!(scratch.path("current").is_symlink());
     assert_eq!(scratch.path("2026.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     let piped = scratch.ok("committee --out /dev/stdout k").stdout;
-    assert!(piped.starts_with(&scratch.read("2026.json")));
+    assert!(piped.as_bytes().starts_with(&scratch.read("2026.json")));
 }
 
 #[test]
@@ -161,8 +157,8 @@ fn sample_and_demo_replace_only_what_was_sampled() {
     scratch.ok("sample --out d --members 3 --seed 1000 --kind mixed");
     scratch.ok("sample --out d --members 2");
     scratch.ok("keygen --out k --no-password --slots 4");
-    let real_line = scratch.ok(&sign("k", 1, 1)).stdout;
-    let real_committee = scratch.ok("committee --out - k").stdout;
+    let real_line = scratch.ok(&sign("k", 1, 1)).stdout.into_bytes();
+    let real_committee = scratch.ok("committee --out - k").stdout.into_bytes();
     let edited = String::from_utf8(scratch.read("d/committee.json")).unwrap().replace(":1", ":5");
     for (name, real) in [
         ("d/committee.json", real_committee),

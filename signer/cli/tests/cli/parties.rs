@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Child;
 
+use hq_testkit::Ran;
 use hq_threshold::loopback_address;
 
 use crate::harness::{Scratch, message};
@@ -26,18 +27,15 @@ fn init(name: &str) -> String {
 }
 
 fn start(scratch: &Scratch, command: &str, parties: &[&str]) -> Vec<Child> {
-    parties
-        .iter()
-        .map(|party| scratch.command(&format!("{command} {party}")).spawn().unwrap())
-        .collect()
+    parties.iter().map(|party| scratch.start(&format!("{command} {party}"))).collect()
 }
 
 #[track_caller]
 fn finish(children: Vec<Child>) -> Vec<String> {
     let said = |child: Child| {
-        let output = child.wait_with_output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stderr).unwrap()
+        let ran = Ran::after(child);
+        assert!(ran.succeeded(), "{ran:?}");
+        ran.stderr
     };
     children.into_iter().map(said).collect()
 }
@@ -58,9 +56,7 @@ fn alone(party: &str, slot: u32, byte: u8) -> String {
 
 /// Whether the party went as far as to state its message to the others.
 fn states(scratch: &Scratch, party: &str, slot: u32, byte: u8) -> bool {
-    String::from_utf8(scratch.run(&alone(party, slot, byte)).stderr)
-        .unwrap()
-        .contains("only 1 of the 3")
+    scratch.attempt(&alone(party, slot, byte)).stderr.contains("only 1 of the 3")
 }
 
 #[test]
@@ -127,11 +123,11 @@ fn with_strace_init_leaves_no_draft_that_opens() {
     at_every_call(|call| {
         let (scratch, init) = (Scratch::new(), init("party"));
         let killed = inject(&scratch, call, "signal=KILL", &init).is_some();
-        scratch.run(&init);
+        scratch.attempt(&init);
         for entry in fs::read_dir(scratch.path("")).unwrap().map(Result::unwrap) {
             let name = entry.file_name().into_string().unwrap();
             let opens =
-                scratch.run(&format!("passwd --key {name} --remove-password")).status.success();
+                scratch.attempt(&format!("passwd --key {name} --remove-password")).succeeded();
             assert_eq!(opens, name == "party", "{call:?}");
         }
         killed

@@ -142,9 +142,9 @@ fn a_stopped_original_still_shows_what_it_used() {
     let scratch = split_key();
     scratch.ok(&sign("k", 200, 1));
     scratch.ok("recover --key whole --last-used-slot 200 --range all");
-    let listed = scratch.run("history --key k");
-    assert!(String::from_utf8(listed.stdout).unwrap().contains(" 200  0x"));
-    assert_eq!(listed.status.code(), Some(2));
+    let listed = scratch.attempt("history --key k");
+    assert!(listed.stdout.contains(" 200  0x"));
+    assert_eq!(listed.status, Some(2));
     scratch.move_to("second");
     scratch.ok("recover --key backup --last-used-slot 100 --range all");
     assert_eq!(scratch.free("backup"), [(201, 499), (600, 1023)]);

@@ -1,8 +1,8 @@
 //! Killing the binary, or failing its disk, at one system call.
 
-use std::process::Output;
+use hq_testkit::{Ran, binary};
 
-use crate::harness::{BINARY, Scratch};
+use crate::harness::Scratch;
 
 /// Every call by which a command takes a lock, changes a file or prints.
 pub const CALLS: &str = "flock fcntl openat pwrite64 write fsync fdatasync ftruncate unlink \
@@ -14,14 +14,17 @@ pub fn inject(
     (call, nth): (&str, u32),
     fault: &str,
     arguments: &str,
-) -> Option<Output> {
+) -> Option<Ran> {
     let mut strace = scratch.program("strace");
     strace.args(["-o", "trace", "-e", &format!("trace=?{call}"), "-e"]);
-    strace.arg(format!("inject=?{call}:{fault}:when={nth}")).arg(BINARY).args(arguments.split(' '));
+    strace
+        .arg(format!("inject=?{call}:{fault}:when={nth}"))
+        .arg(binary("hq-signer"))
+        .args(arguments.split(' '));
     // Cargo's library path would add dozens of calls by the loader.
     let output = strace.env_remove("LD_LIBRARY_PATH").output().expect("this test needs strace");
     let trace = String::from_utf8(scratch.read("trace")).unwrap();
-    (trace.contains("(INJECTED)") || trace.contains("killed by SIGKILL")).then_some(output)
+    (trace.contains("(INJECTED)") || trace.contains("killed by SIGKILL")).then(|| output.into())
 }
 
 /// Calls `attempt` with each system call in turn, for as long as it says that a kill fell there.

@@ -1,11 +1,12 @@
 //! `hq-signer threshold`, with each party a process of its own.
 
-use std::process::{Child, Output};
+use std::process::Child;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use hq_committee::{Committee, parse_signatures};
 use hq_scheme::{Signed, verify};
+use hq_testkit::Ran;
 use hq_threshold::loopback_address;
 
 use crate::harness::{Scratch, line, message};
@@ -21,23 +22,16 @@ fn init(scratch: &Scratch, name: &str, password: &str) {
 fn start(scratch: &Scratch, parties: &[usize], command: &str) -> Vec<Child> {
     let start = |&party: &usize| {
         let password = if party == 0 { " --password-file pw" } else { "" };
-        scratch.command(&format!("threshold {command} --party {party}{password}")).spawn().unwrap()
+        scratch.start(&format!("threshold {command} --party {party}{password}"))
     };
     parties.iter().map(start).collect()
 }
 
 #[track_caller]
-fn finish(children: Vec<Child>, status: i32) -> Vec<Output> {
-    let outputs: Vec<_> =
-        children.into_iter().map(|child| child.wait_with_output().unwrap()).collect();
-    for output in &outputs {
-        assert_eq!(output.status.code(), Some(status), "{}", said(output));
-    }
+fn finish(children: Vec<Child>, status: i32) -> Vec<Ran> {
+    let outputs: Vec<_> = children.into_iter().map(Ran::after).collect();
+    assert!(outputs.iter().all(|ran| ran.status == Some(status)), "{outputs:?}");
     outputs
-}
-
-fn said(output: &Output) -> String {
-    String::from_utf8_lossy(&output.stderr).into_owned()
 }
 
 fn four_parties() -> Scratch {
@@ -88,7 +82,7 @@ fn operators_survive_a_killed_party_and_sign_without_it() {
     let mut killed = children.remove(3);
     killed.kill().and_then(|()| killed.wait()).unwrap();
     let outputs = finish(children, 1);
-    assert!(outputs.iter().any(|output| said(output).contains("party 3 closed its connection")));
+    assert!(outputs.iter().any(|output| output.stderr.contains("party 3 closed its connection")));
     scratch.fails("threshold inspect --party 1", 2, "no finished key");
     finish(start(&scratch, &[0, 1, 2, 3], keygen), 0);
 
@@ -101,7 +95,7 @@ fn operators_survive_a_killed_party_and_sign_without_it() {
         let sign = format!("sign --slot {slot} --message {} --grace 2", message(1));
         for output in finish(start(&scratch, up, &sign), 0) {
             assert!(scratch.verifies("0/key", &line(&output).unwrap()));
-            assert!(said(&output).contains("warning: party 3 did not answer"), "{}", said(&output));
+            output.says("warning: party 3 did not answer");
         }
     }
     let status = scratch.json("threshold inspect --party 0");
@@ -124,7 +118,7 @@ fn the_helpers_storage_is_printed_and_an_absurd_one_refused() {
     );
     scratch.fails(&format!("{cluster} --quorum 3 --faults 1"), 2, "2q > n + t");
     let output = scratch.ok(&format!("{cluster} --quorum 3 --slots 1048576"));
-    assert!(said(&output).contains("one corrupt party can make a slot sign twice"));
+    output.says("one corrupt party can make a slot sign twice");
     let deal = "threshold deal --party 5 --cluster c.json --out store";
     scratch.fails(deal, 2, "the helper stores 126.88 GiB");
     scratch.fails(deal, 2, "the limit is 64 GiB");

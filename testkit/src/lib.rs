@@ -1,0 +1,9 @@
+//! What the tests share. It uses no crate of the product, so that any of them may use it.
+
+mod inputs;
+mod ran;
+mod sandbox;
+
+pub use inputs::{fixture, in_repository, outside_vector};
+pub use ran::Ran;
+pub use sandbox::{Sandbox, binary};
