@@ -3,9 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use hq_circuits::{
-    CIRCUIT_VERSION, CommitteeId, FORMAT_VERSION, Proof, Suite, WeighedClaim, system,
-};
+use hq_circuits::{CommitteeId, Proof, Suite, WeighedClaim, system};
 use hq_console::{Failure, OrFail};
 
 #[derive(clap::Args)]
@@ -37,19 +35,18 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         .or_cannot_run(args.proof.display())?
         .map_err(Failure::refused)?;
     let committee = proof.committee();
-    let (profile, shape) =
-        system::shape(committee.suite(), proof.stark()).map_err(Failure::refused)?;
+    let shape = system::shape_of(proof.file()).map_err(Failure::refused)?;
     let claims = proof.unverified_claims().iter().cloned();
     let contents = Contents {
         verified: false,
-        format_version: FORMAT_VERSION,
-        circuit_version: CIRCUIT_VERSION,
+        format_version: proof.format_version(),
+        circuit_version: proof.circuit_version(),
         suite: committee.suite(),
         committee_id: committee.id(),
         members: committee.members(),
         total_weight: committee.total_weight().to_string(),
-        profile: profile.to_string(),
-        shape,
+        profile: shape.profile.to_string(),
+        shape: shape.name,
         proof_bytes: proof.size(),
         claims: claims.map(|claim| claim.weighed_by_summary(committee)).collect(),
     };

@@ -4,14 +4,11 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
-use hq_circuits::{
-    Claim, Committee, Message, Policy, Proof, Quorum, SignatureLine, Threshold, Trusted,
-    VerifyError, WeighedClaim,
-};
+use hq_circuits::{Claim, Committee, Message, Proof, Quorum, SignatureLine, WeighedClaim};
 
 use crate::equivocation::{self, Equivocation};
 use crate::plan::{self, Plan};
-use crate::{BadChild, NoRecursion, Options, ProveError, SkipReason, Vote, check};
+use crate::{BadChild, Options, ProveError, Proved, SkipReason, Vote, check};
 
 /// Each signer's signature, by position.
 type Signatures = BTreeMap<u32, Vec<u8>>;
@@ -48,39 +45,6 @@ pub enum Stage {
     Merging { done: usize, total: usize },
     /// Verify the finished proof.
     Verifying,
-}
-
-/// A proof that the verifier has accepted.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Proved {
-    /// The proof.
-    pub proof: Proof,
-    /// What it establishes.
-    pub claims: Vec<WeighedClaim>,
-    /// Its proven classical soundness.
-    pub security_bits: f64,
-}
-
-impl Proved {
-    /// Verifies `proof`, whatever it claims.
-    pub fn verify<'a>(
-        proof: Proof,
-        committee: impl Into<Trusted<'a>>,
-    ) -> Result<Self, VerifyError> {
-        let accepted = proof.verify(committee, &Policy::any_message(Threshold::members(1)?))?;
-        Ok(Self { proof, claims: accepted.claims, security_bits: accepted.security_bits })
-    }
-
-    /// As [`Self::verify`], for a proof that is to be merged or split.
-    pub fn child(proof: Proof, committee: &Committee) -> Result<Self, BadChild> {
-        let (found, expected) = (proof.committee().suite(), committee.suite());
-        if found != expected {
-            return Err(BadChild::OtherSuite { found, expected });
-        }
-        NoRecursion::check(found)?;
-        Ok(Self::verify(proof, committee)?)
-    }
 }
 
 impl<'c> Aggregator<'c> {

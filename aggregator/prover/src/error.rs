@@ -3,8 +3,10 @@
 use hq_circuits::{
     MAX_CLAIMS, MAX_SIGNATURES, MAX_SIGNERS, MalformedProof, Message, Profile, Suite, VerifyError,
 };
+use hq_statement::NoRoom;
 
 use crate::SkipReason;
+use crate::systems::system_for;
 
 /// Why no proof was made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -69,15 +71,24 @@ pub enum BadChild {
     "the {0} suite has no recursion: its proofs cannot be merged, split, or made in parts to fit \
      a limit"
 )]
-pub struct NoRecursion(Suite);
+pub struct NoRecursion(pub(crate) Suite);
 
 impl NoRecursion {
     /// Fails for a suite without recursion.
     pub const fn check(suite: Suite) -> Result<(), Self> {
-        use hq_circuits::system::System;
-        match System::of(suite) {
-            System::Plonky3 => Ok(()),
-            System::Winterfell => Err(Self(suite)),
+        match system_for(suite).merger {
+            Some(_) => Ok(()),
+            None => Err(Self(suite)),
+        }
+    }
+}
+
+impl ProveError {
+    /// No STARK of `profile` holds some signatures.
+    pub(crate) fn no_room(lack: NoRoom, profile: Profile) -> Self {
+        match lack {
+            NoRoom::Hashes { needed, room } => Self::TooManyHashes { needed, room, profile },
+            NoRoom::Rows => Self::Stark("no shape holds a part".into()),
         }
     }
 }

@@ -23,21 +23,28 @@ mod equivocation;
 mod error;
 mod merge;
 mod options;
+mod proved;
+mod systems;
 mod vote;
 
 #[doc(hidden)]
 pub mod plan;
 #[doc(hidden)]
-pub mod recursion;
+pub mod recursion {
+    pub use hq_plonky3::MAX_CHILDREN;
+}
 #[doc(hidden)]
-pub mod stark;
-#[doc(hidden)]
-pub mod winterfell;
+pub mod winterfell {
+    pub mod memory {
+        pub use crate::plan::memory_for_one_stark as needed;
+    }
+}
 
-pub use aggregator::{Added, Aggregator, Proved, Stage};
+pub use aggregator::{Added, Aggregator, Stage};
 pub use equivocation::Equivocation;
 pub use error::{BadChild, NoRecursion, ProveError};
 pub use hq_circuits as circuits;
 pub use merge::{merge, split};
 pub use options::Options;
+pub use proved::Proved;
 pub use vote::{SkipReason, Vote, check};

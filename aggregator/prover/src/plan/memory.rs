@@ -1,50 +1,63 @@
-//! Whether a STARK of some shape fits the memory limit.
+//! Whether a STARK of some size fits the memory limit.
 
-use hq_circuits::stark::{Profile, Shape};
+use hq_circuits::{Committee, Profile, SignatureLine, Suite};
+use hq_statement::{MemberSignature, Memory, TraceSize};
 
-use crate::recursion::largest_shape;
-use crate::{Aggregator, Options, ProveError};
+use crate::systems::system_for;
+use crate::{Options, ProveError};
 
-/// Any 4,096 XMSS signatures of a vote fit, and 32,768 of them stay under 4 GiB with their input.
-const DEFAULT_STARK_CELLS: u64 = (7 << 29) / bytes_per_cell(Profile::Balanced);
-/// Fitted to the peaks of `hq-benches table`.
-const BASE_BYTES: u64 = 32 << 20;
 /// A member's key and its places in the tree and the index.
 const BYTES_PER_MEMBER: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
+    memory: &'static dyn Memory,
     limit: u64,
     held: u64,
 }
 
-/// `small` encodes at a lower rate.
-const fn bytes_per_cell(profile: Profile) -> u64 {
-    if matches!(profile, Profile::Small) { 31 } else { 21 }
+/// What the smallest merge of two proofs takes, beside its input. `None` without recursion.
+pub fn memory_to_merge(suite: Suite) -> Option<u64> {
+    let system = system_for(suite);
+    Some(system.memory.bytes(system.merger?.largest_size(&[&[], &[]])?))
 }
 
-fn bytes(shape: Shape) -> u64 {
-    BASE_BYTES + bytes_per_cell(shape.profile()) * shape.cells() as u64
-}
-
-/// What the smallest merge of two proofs takes, beside its input.
-pub fn least_memory_to_merge() -> u64 {
-    bytes(largest_shape(&[&[], &[]]).expect("a shape holds two children"))
+/// The bytes that one STARK over `lines` takes, or `None` if no shape of `profile` holds them.
+/// Nothing is hashed. A line of an unknown signer counts for nothing, since it will not be proved.
+pub fn memory_for_one_stark<'a>(
+    committee: &Committee,
+    lines: &'a [SignatureLine],
+    profile: Profile,
+) -> Option<u64> {
+    let read = |line: &'a SignatureLine| {
+        let (about, member) = ((line.slot, line.message), committee.signer_of(line).ok()?);
+        Some(MemberSignature { about, member, bytes: &line.signature })
+    };
+    let (system, signatures) =
+        (system_for(committee.suite()), Vec::from_iter(lines.iter().filter_map(read)));
+    if signatures.len() > system.capacity.max_signatures() {
+        return None;
+    }
+    let size = system.capacity.gauge(committee, &signatures, profile)(0..signatures.len());
+    Some(system.memory.bytes(size.ok()?))
 }
 
 impl Budget {
-    pub fn new(aggregator: &Aggregator<'_>, options: Options) -> Self {
-        let signatures = aggregator.votes.values().flat_map(|claim| claim.values()).map(Vec::len);
-        let children = aggregator.children.iter().map(|child| child.proof.stark().len());
+    /// `inputs` is the bytes of the signatures and proofs that the process holds.
+    pub fn new(
+        memory: &'static dyn Memory,
+        committee: &Committee,
+        inputs: usize,
+        options: Options,
+    ) -> Self {
         // A quarter more for their maps, and for the parts' proofs until they are merged.
-        let inputs = signatures.chain(children).sum::<usize>() * 5 / 4;
-        let held = (inputs + aggregator.committee.members().len() * BYTES_PER_MEMBER) as u64;
-        let default = held + DEFAULT_STARK_CELLS * bytes_per_cell(options.profile);
-        Self { limit: options.max_memory.unwrap_or(default), held }
+        let held = (inputs * 5 / 4 + committee.members().len() * BYTES_PER_MEMBER) as u64;
+        let default = held.saturating_add(memory.default_limit(options.profile));
+        Self { memory, limit: options.max_memory.unwrap_or(default), held }
     }
 
-    pub fn admit(self, shape: Shape) -> Result<(), ProveError> {
-        let needed = self.held + bytes(shape);
+    pub fn admit(self, size: TraceSize) -> Result<(), ProveError> {
+        let needed = self.held + self.memory.bytes(size);
         (needed <= self.limit)
             .then_some(())
             .ok_or(ProveError::TooLittleMemory { needed, limit: self.limit })

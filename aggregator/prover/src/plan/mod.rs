@@ -5,6 +5,8 @@
 
 #![allow(missing_docs, reason = "internal to the workspace")]
 
+mod claims;
+mod graph;
 mod memory;
 mod parts;
 mod pick;
@@ -14,50 +16,46 @@ mod tree;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
-use hq_circuits::{
-    Claim, Committee, MAX_CLAIMS, MAX_SIGNATURES, MAX_SIGNERS, Message, Profile, Proof,
-    check_merged_size,
-};
+use hq_circuits::{Claim, Committee, MAX_CLAIMS, MAX_SIGNERS, Profile};
+use hq_statement::{MemberSignature, ProofFile, ProofSystem};
 
+pub use self::claims::{covers, subject, union};
+use self::graph::{Node, PlannedStark, Work};
 use self::memory::Budget;
-pub use self::memory::least_memory_to_merge;
-use self::parts::Raw;
+pub use self::memory::{memory_for_one_stark, memory_to_merge};
 pub use self::pick::pick;
 pub use self::task::{Input, Task};
-use crate::{Aggregator, NoRecursion, Options, ProveError, Proved, Stage};
+pub use crate::systems::system_for;
+use crate::{Aggregator, Options, ProveError, Proved, Stage};
 
-/// A child costs a merge about as much time as this many signatures cost a part.
 pub const SIGNATURES_PER_CHILD: usize = 256;
 
+pub fn least_memory_to_merge() -> u64 {
+    memory_to_merge(hq_circuits::Suite::default()).unwrap_or(0)
+}
+
 pub struct Plan<'a> {
+    system: ProofSystem,
     committee: &'a Committee,
     profile: Profile,
-    signatures: Vec<Raw<'a>>,
+    signatures: Vec<MemberSignature<'a>>,
     /// Each comes after those that it needs, and is needed by at most one.
-    jobs: Vec<Job<'a>>,
+    jobs: Vec<PlannedStark<'a>>,
     root: Node<'a>,
-}
-
-struct Job<'a> {
-    claims: Vec<Claim>,
-    work: Work<'a>,
-}
-
-enum Work<'a> {
-    /// A run of the plan's signatures.
-    Part(Range<usize>),
-    Merge(Vec<Node<'a>>),
-}
-
-#[derive(Clone, Copy)]
-enum Node<'a> {
-    Given(&'a Proved),
-    Job(usize),
 }
 
 impl<'a> Plan<'a> {
     /// `provers` is how many jobs can run at once.
     pub fn new(
+        aggregator: &'a Aggregator<'_>,
+        options: Options,
+        provers: usize,
+    ) -> Result<Self, ProveError> {
+        Self::in_system(system_for(aggregator.committee.suite()), aggregator, options, provers)
+    }
+
+    fn in_system(
+        system: ProofSystem,
         aggregator: &'a Aggregator<'_>,
         options: Options,
         provers: usize,
@@ -75,23 +73,24 @@ impl<'a> Plan<'a> {
         let picked = pick(committee, &offers, wanted, |only_there| only_there.is_empty());
         let signatures = uncovered(aggregator, &union(picked.iter().flat_map(|&at| offers[at])));
 
-        let budget = Budget::new(aggregator, options);
-        let runs = match NoRecursion::check(committee.suite()) {
-            Ok(()) => parts::cut(committee, &signatures, options, budget, provers)?,
-            Err(lack) => vec![whole(signatures.len(), options, lack)?],
-        };
-        let part = |run: Range<usize>| Job {
-            claims: parts::claims(&signatures[run.clone()]),
+        let budget = Budget::new(system.memory, committee, input_bytes(aggregator), options);
+        let runs = parts::cut(system, committee, &signatures, options, budget, provers)?;
+        let part = |run: Range<usize>| PlannedStark {
+            claims: claims::signed_by(&signatures[run.clone()]),
             work: Work::Part(run),
         };
         let mut jobs: Vec<_> = runs.into_iter().map(part).collect();
         let given = picked.iter().map(|&at| Node::Given(&aggregator.children[at]));
         let leaves: Vec<_> = given.chain((0..jobs.len()).map(Node::Job)).collect();
         if leaves[0].claims(&jobs) != claims {
-            check_merged_size(&claims).map_err(ProveError::TooLarge)?;
+            system.verifier.check_size(&claims).map_err(ProveError::TooLarge)?;
         }
-        let root = tree::grow(&mut jobs, leaves, wanted, budget)?;
-        Ok(Self { committee, profile: options.profile, signatures, jobs, root })
+        let root = match system.merger {
+            Some(merger) => tree::grow(merger, &mut jobs, leaves, wanted, budget)?,
+            // It took no proof as a child, and made one part.
+            None => leaves[0],
+        };
+        Ok(Self { system, committee, profile: options.profile, signatures, jobs, root })
     }
 
     pub const fn committee(&self) -> &'a Committee {
@@ -126,13 +125,13 @@ impl<'a> Plan<'a> {
 
     /// `results` are those of [`Self::needs`], in that order.
     pub fn task<'t>(&'t self, job: usize, results: &'t [Proved]) -> Result<Task<'t>, ProveError> {
-        let Job { claims, work } = &self.jobs[job];
+        let PlannedStark { claims, work } = &self.jobs[job];
         let mut results = results.iter();
         let input = match work {
             Work::Part(run) => Input::Signatures {
                 committee: self.committee,
                 profile: self.profile,
-                signatures: self.signatures[run.clone()].iter().map(|raw| raw.bytes).collect(),
+                signatures: self.signatures[run.clone()].iter().map(|one| one.bytes).collect(),
             },
             Work::Merge(children) => Input::Children(
                 (children.iter())
@@ -143,8 +142,12 @@ impl<'a> Plan<'a> {
                     .collect(),
             ),
         };
-        let draft = Proof::new(*self.committee.summary(), claims.clone());
-        Ok(Task { draft: draft.map_err(ProveError::TooLarge)?, input })
+        let draft = ProofFile::draft(
+            self.system.circuit_version,
+            *self.committee.summary(),
+            claims.clone(),
+        );
+        Ok(Task { draft: draft.map_err(ProveError::TooLarge)?.into(), input })
     }
 
     /// Runs the jobs here, one after another, each on all cores.
@@ -175,54 +178,19 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl<'a> Node<'a> {
-    fn claims<'j>(self, jobs: &'j [Job<'a>]) -> &'j [Claim] {
-        match self {
-            Self::Given(given) => given.proof.unverified_claims(),
-            Self::Job(job) => &jobs[job].claims,
-        }
-    }
+/// The bytes of the aggregator's signatures and proofs.
+fn input_bytes(aggregator: &Aggregator<'_>) -> usize {
+    let signatures = aggregator.votes.values().flat_map(|claim| claim.values()).map(Vec::len);
+    let children = aggregator.children.iter().map(|child| child.proof.file().stark().len());
+    signatures.chain(children).sum()
 }
 
-pub const fn subject(claim: &Claim) -> (u32, Message) {
-    (claim.slot(), *claim.message())
-}
-
-/// One claim for each slot and message, in a proof's order.
-pub fn union<'c>(claims: impl IntoIterator<Item = &'c Claim>) -> Vec<Claim> {
-    let mut signers = BTreeMap::<_, Vec<u32>>::new();
-    for claim in claims {
-        signers.entry(subject(claim)).or_default().extend(claim.signers());
-    }
-    signers
-        .into_iter()
-        .filter_map(|((slot, message), all)| Claim::new(slot, message, all))
-        .collect()
-}
-
-/// Whether `claims`, in a proof's order, have `member` on `about`.
-pub fn covers(claims: &[Claim], about: (u32, Message), member: u32) -> bool {
-    let found = claims.binary_search_by_key(&about, subject);
-    found.is_ok_and(|at| claims[at].signers().binary_search(&member).is_ok())
-}
-
-fn uncovered<'a>(aggregator: &'a Aggregator<'_>, covered: &[Claim]) -> Vec<Raw<'a>> {
+fn uncovered<'a>(aggregator: &'a Aggregator<'_>, covered: &[Claim]) -> Vec<MemberSignature<'a>> {
     let wanted = aggregator.votes.iter().filter(|(about, _)| aggregator.wants(**about));
     let all = wanted.flat_map(|(&about, signatures)| {
-        signatures.iter().map(move |(&member, bytes)| Raw { about, member, bytes })
+        signatures.iter().map(move |(&member, bytes)| MemberSignature { about, member, bytes })
     });
-    all.filter(|raw| !covers(covered, raw.about, raw.member)).collect()
-}
-
-/// The one part of a suite without recursion.
-fn whole(count: usize, options: Options, lack: NoRecursion) -> Result<Range<usize>, ProveError> {
-    if count > MAX_SIGNATURES {
-        Err(ProveError::TooManySignatures(count))
-    } else if options.max_memory.is_some() || options.part_size.is_some_and(|at| at.get() < count) {
-        Err(lack.into())
-    } else {
-        Ok(0..count)
-    }
+    all.filter(|one| !covers(covered, one.about, one.member)).collect()
 }
 
 #[cfg(test)]

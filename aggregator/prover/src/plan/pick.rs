@@ -5,10 +5,10 @@ use std::collections::{BinaryHeap, HashMap};
 
 use hq_circuits::{Claim, Committee, Message};
 
-use super::subject;
+use super::claims::subject;
 
-/// A member on a slot and message.
-type Signer = ((u32, Message), u32);
+/// One member's part in the claim on a slot and message.
+type Support = ((u32, Message), u32);
 
 /// For each claim and signer, how many of the picked proofs have it.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub fn pick(
     committee: &Committee,
     offers: &[&[Claim]],
     wanted: impl Fn(&Claim) -> bool,
-    needless: impl Fn(&[Signer]) -> bool,
+    needless: impl Fn(&[Support]) -> bool,
 ) -> Vec<usize> {
     let of_use = |offer: usize| offers[offer].iter().filter(|claim| wanted(claim));
     let rank = |cover: &Cover, offer: usize| {
@@ -53,7 +53,7 @@ impl Cover {
         &self,
         proofs: usize,
         claims: impl Iterator<Item = &'c Claim>,
-    ) -> impl Iterator<Item = Signer> {
+    ) -> impl Iterator<Item = Support> {
         claims.flat_map(move |claim| {
             let counts = self.0.get(&subject(claim));
             let count = move |member| counts.and_then(|all| all.get(member)).map_or(0, |n| *n);

@@ -1,9 +1,11 @@
 //! One job with all that it takes: making its STARK, and checking one made by anybody.
 
-use hq_circuits::system::{self, System};
-use hq_circuits::{Committee, Profile, Proof, Trusted};
+use hq_circuits::system::verify_by;
+use hq_circuits::{Committee, Policy, Profile, Proof, Threshold, Trusted};
+use hq_statement::{ProofFile, ProofSystem};
 
-use crate::{ProveError, Proved, recursion, stark, winterfell};
+use crate::systems::system_for;
+use crate::{NoRecursion, ProveError, Proved};
 
 pub struct Task<'a> {
     /// The result, but for its STARK.
@@ -18,7 +20,19 @@ pub enum Input<'a> {
     Children(Vec<&'a Proof>),
 }
 
-impl Task<'_> {
+impl<'a> Task<'a> {
+    /// A job that was planned elsewhere. Fails if this release does not prove the draft's circuit.
+    pub fn new(draft: Proof, input: Input<'a>) -> Result<Self, ProveError> {
+        let system = system_for(draft.committee().suite());
+        let (asked, made) = (draft.circuit_version(), system.circuit_version);
+        if asked != made {
+            return Err(ProveError::Stark(format!(
+                "the job has circuit version {asked}; this release proves version {made}"
+            )));
+        }
+        Ok(Self { draft, input })
+    }
+
     /// Makes the STARK on all cores.
     pub fn prove(&self) -> Result<Vec<u8>, ProveError> {
         let stark = self.stark();
@@ -28,17 +42,21 @@ impl Task<'_> {
     }
 
     fn stark(&self) -> Result<Vec<u8>, ProveError> {
-        let statement = &self.draft.statement();
+        let (system, statement) = (self.system(), &self.draft.file().statement());
         let stark = match &self.input {
-            Input::Children(children) => recursion::prove(statement, children),
             Input::Signatures { committee, profile, signatures } => {
-                if System::of(statement.suite) == System::Winterfell {
-                    return winterfell::prove(statement, committee, signatures, *profile);
-                }
-                stark::prove(statement, committee, signatures, *profile)
+                system.prover.prove(statement, committee, signatures, *profile)
+            }
+            Input::Children(children) => {
+                let children: Vec<_> = children.iter().map(|child| child.file()).collect();
+                system.merger.ok_or(NoRecursion(statement.suite))?.merge(statement, &children)
             }
         };
         stark.map_err(|error| ProveError::Stark(error.to_string()))
+    }
+
+    fn system(&self) -> ProofSystem {
+        system_for(self.draft.committee().suite())
     }
 
     /// The result, if `stark` proves the draft's claims in the profile asked for.
@@ -47,18 +65,25 @@ impl Task<'_> {
         committee: impl Into<Trusted<'c>>,
         stark: Vec<u8>,
     ) -> Result<Proved, String> {
+        let system = self.system();
         // From the file's bytes, as a verifier will see it.
-        let file = self.draft.clone().with_stark(stark).map_err(text)?.to_bytes();
-        let proved = Proved::verify(Proof::from_bytes(&file).map_err(text)?, committee);
-        let proved = proved.map_err(text)?;
-        if let Input::Signatures { committee, profile, .. } = &self.input {
-            let (found, _) =
-                system::shape(committee.suite(), proved.proof.stark()).map_err(text)?;
+        let bytes = self.draft.file().clone().with_stark(stark).map_err(text)?.to_bytes();
+        let limit = |_, version| (version == system.circuit_version).then(|| system.max_signers());
+        let file = ProofFile::from_bytes(&bytes, limit).map_err(text)?;
+        let anything = Policy::any_message(Threshold::members(1).map_err(text)?);
+        let accepted =
+            verify_by(Ok(system.verifier), &file, committee.into(), &anything).map_err(text)?;
+        if let Input::Signatures { profile, .. } = &self.input {
+            let found = system.verifier.shape(file.stark()).map_err(text)?.profile;
             if found != *profile {
                 return Err(format!("the proof has profile {found}, not {profile}"));
             }
         }
-        Ok(proved)
+        Ok(Proved {
+            proof: file.into(),
+            claims: accepted.claims,
+            security_bits: accepted.security_bits,
+        })
     }
 }
 

@@ -1,8 +1,7 @@
 //! Plans, without proving them.
 
-use hq_air::plonky3::Table;
-use hq_circuits::{Member, SignatureLine};
-use hq_keys::{SampleKind, SampleMessage, SampleOptions};
+use hq_circuits::{CIRCUIT_VERSION, Member, SignatureLine};
+use hq_keys::SampleOptions;
 
 use super::*;
 
@@ -27,34 +26,19 @@ fn pretending<'c>(committee: &'c Committee, raw: &[Claim], proofs: &[&[Claim]]) 
         aggregator.votes.insert(subject(claim), signatures.collect());
     }
     for claims in proofs {
-        let proof = Proof::new(*committee.summary(), claims.to_vec()).unwrap();
+        let proof = ProofFile::draft(CIRCUIT_VERSION, *committee.summary(), claims.to_vec())
+            .unwrap()
+            .into();
         aggregator.children.push(Proved { proof, claims: Vec::new(), security_bits: 0.0 });
     }
     aggregator
 }
 
 fn part_sizes(plan: &Plan<'_>) -> Vec<usize> {
-    let size = |job: &Job<'_>| if let Work::Part(run) = &job.work { Some(run.len()) } else { None };
+    let size = |job: &PlannedStark<'_>| {
+        if let Work::Part(run) = &job.work { Some(run.len()) } else { None }
+    };
     plan.jobs.iter().filter_map(size).collect()
-}
-
-#[test]
-fn the_rows_counted_are_the_rows_that_the_prover_makes() {
-    let mut options = SampleOptions::new(70).first_signers(37);
-    options.kind = SampleKind::Mixed;
-    let (committee, mut lines) = sampled(&options);
-    (options.slot, options.message) = (5, SampleMessage::Distinct);
-    options.signers = Some(vec![3, 36, 69]);
-    lines.extend(sampled(&options).1);
-    let mut aggregator = Aggregator::new(&committee);
-    assert!(aggregator.add(lines).iter().all(Result::is_ok));
-
-    let raw = uncovered(&aggregator, &[]);
-    let counted = parts::rows(&committee, &raw, &parts::loads(&committee, &raw));
-    let statement = Proof::new(*committee.summary(), aggregator.claims()).unwrap().statement();
-    let signatures: Vec<_> = raw.iter().map(|raw| raw.bytes).collect();
-    let made = crate::stark::rows(&statement, &committee, &signatures).unwrap();
-    assert_eq!(Table::FLAT.map(counted), Table::FLAT.map(|table| made.len(table)));
 }
 
 #[test]
@@ -114,6 +98,30 @@ fn a_suite_without_recursion_refuses_more_than_one_stark_holds() {
     let error = pretending(&committee, &all, &[]).prove(Options::default()).unwrap_err();
     assert_eq!(error, ProveError::TooManySignatures(65 * 64));
     assert!(error.to_string().contains("no recursion"));
+}
+
+#[test]
+fn a_suite_without_recursion_is_asked_for_its_room_before_anything_is_proved() {
+    let mut options = SampleOptions::new(1);
+    options.suite = hq_circuits::Suite::Goldilocks;
+    let (committee, lines) = sampled(&options);
+    // A plan reads a signature, and does not check it.
+    let copies = |count: u32| {
+        (0..count).map(|slot| {
+            SignatureLine::by_member(0, slot, lines[0].message, lines[0].signature.clone())
+        })
+    };
+    let plan = |count, profile: Profile| {
+        let mut aggregator = Aggregator::new(&committee);
+        let vote = |line: SignatureLine| ((line.slot, line.message), [(0, line.signature)].into());
+        aggregator.votes = copies(count).map(vote).collect();
+        let memory = memory_for_one_stark(&committee, &Vec::from_iter(copies(count)), profile);
+        (Plan::new(&aggregator, profile.into(), 1).map(|plan| plan.jobs()), memory.is_some())
+    };
+    assert_eq!(plan(3000, Profile::Balanced), (Ok(1), true));
+    let (refusal, fits) = plan(3000, Profile::Small);
+    assert!(matches!(refusal, Err(ProveError::TooManyHashes { room: 262_144, .. })), "{refusal:?}");
+    assert!(!fits);
 }
 
 #[test]

@@ -1,0 +1,33 @@
+//! The proof system that makes each suite's new proofs. Nothing else in this crate names one.
+
+use hq_circuits::Suite;
+use hq_statement::ProofSystem;
+
+/// The system that proves `suite` in this release.
+pub const fn system_for(suite: Suite) -> ProofSystem {
+    match suite {
+        Suite::Poseidon2 | Suite::Lean => hq_plonky3::prover::SYSTEM,
+        Suite::Goldilocks => hq_winterfell::prover::SYSTEM,
+        _ => panic!("every suite has a proof system"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hq_circuits::system::System;
+    use hq_circuits::{CIRCUIT_VERSION, MAX_SIGNATURES};
+
+    use super::*;
+
+    #[test]
+    fn the_verifier_reads_what_each_suites_prover_writes() {
+        for &suite in Suite::ALL {
+            let writer = system_for(suite);
+            let reader = System::of(suite, writer.circuit_version).unwrap();
+            assert_eq!(writer.max_signers(), reader.max_signers(), "{suite}");
+            // The documented constants.
+            assert_eq!(writer.circuit_version, CIRCUIT_VERSION, "{suite}");
+            assert_eq!(writer.capacity.max_signatures(), MAX_SIGNATURES, "{suite}");
+        }
+    }
+}

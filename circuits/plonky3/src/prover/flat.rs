@@ -1,0 +1,53 @@
+//! Makes a STARK over signatures.
+
+use hq_committee::{Committee, Member};
+use hq_plonky3_air::trace::{Rows, Signature, Witness};
+use hq_scheme::koala::{bpqs, xmss};
+use hq_scheme::{InvalidSignature, Kind};
+use hq_statement::{Profile, Prover, ProverError, Statement};
+use rayon::prelude::*;
+use tracing::info_span;
+
+use super::{StarkProveError, Trace};
+use crate::{Plonky3, Shape};
+
+impl Prover for Plonky3 {
+    fn prove(
+        &self,
+        statement: &Statement,
+        committee: &Committee,
+        signatures: &[&[u8]],
+        profile: Profile,
+    ) -> Result<Vec<u8>, ProverError> {
+        let rows = info_span!("rows").in_scope(|| rows(statement, committee, signatures))?;
+        let too_large =
+            StarkProveError::TooLarge { one_time: rows.wots.len(), steps: rows.bpqs.len() };
+        let shape = Shape::smallest(profile, |table| rows.len(table)).ok_or(too_large)?;
+        let digest = rows.statement[0].after;
+        let trace = info_span!("columns").in_scope(|| Trace::new(statement.suite, shape, &rows));
+        drop(rows);
+        Ok(trace.prove(&digest)?)
+    }
+}
+
+pub fn rows(
+    statement: &Statement,
+    committee: &Committee,
+    signatures: &[&[u8]],
+) -> Result<Rows, StarkProveError> {
+    let members = statement.signers().map(|(_, member)| committee.members().get(member as usize));
+    let members = members.collect::<Option<Vec<_>>>().filter(|all| all.len() == signatures.len());
+    let witnesses = members.ok_or(StarkProveError::Mismatch)?.into_par_iter().zip(signatures);
+    let witnesses: Vec<_> =
+        witnesses.map(|(member, bytes)| witness(member, bytes)).collect::<Result<_, _>>()?;
+    Ok(Rows::new(statement, committee.roster(), &witnesses)?)
+}
+
+fn witness(member: &Member, bytes: &[u8]) -> Result<Witness, StarkProveError> {
+    let signature = if member.kind == Kind::Bpqs {
+        Signature::Bpqs(bpqs::steps(bytes)?)
+    } else {
+        Signature::Xmss(Box::new(xmss::Signature::decode(bytes).map_err(InvalidSignature::from)?))
+    };
+    Ok(Witness { key: *member.public_key.koala(), signature })
+}

@@ -1,0 +1,107 @@
+//! A chain's tweaks may carry from the low limb to the high at any step, and still be proved.
+
+use hq_plonky3_air::records;
+use hq_scheme::Suite;
+use hq_scheme::koala::encoding::CHAINS;
+use hq_scheme::koala::{F, Hasher, tweak, xmss};
+use hq_soundness::forgery::carrying_slot;
+use hq_soundness::honest::{Signed, Signer};
+use hq_statement::Profile;
+use p3_field::PrimeCharacteristicRing;
+use rayon::prelude::*;
+
+use super::cells::signed;
+
+/// Proves a signature for each slot, which walks the whole of the chain named with it. Returns how
+/// many steps carried from the step before.
+fn prove_carries(suite: Suite, slots: &[(u32, usize)]) -> usize {
+    let signer = |(seed, &(slot, chain))| whole_chain(suite, seed as u64, slot, chain);
+    let signed = Signed::new(suite, &slots.par_iter().enumerate().map(signer).collect::<Vec<_>>());
+    signed.prove(crate::SYSTEM, Profile::Fast);
+    let steps = crate::rows_of(&signed).chain;
+    steps.iter().filter(|step| step.tweak[0] == step.wrap && step.continues == F::ONE).count()
+}
+
+/// Position 1 carries before its chain starts, and position 8 after it ends.
+fn carries_on(chains: impl Iterator<Item = usize>, suite: Suite) {
+    let mut slots = Vec::new();
+    for chain in chains {
+        for (position, wrap) in (1..=8).flat_map(|position| [(position, 0), (position, 255)]) {
+            let slot = carrying_slot(chain as u32, position, wrap);
+            let [low, _] = tweak::chain(tweak::chain_base(slot), chain, position as usize);
+            assert_eq!(low, F::from_u32(wrap));
+            slots.push((slot, chain));
+        }
+    }
+    assert_eq!(prove_carries(suite, &slots), slots.len() / 8 * 6);
+}
+
+#[test]
+fn tweaks_carry_at_every_position_of_the_first_and_last_chain() {
+    carries_on([0].into_iter(), Suite::Poseidon2);
+    carries_on([CHAINS - 1].into_iter(), Suite::Lean);
+}
+
+#[test]
+#[ignore = "1,472 signatures, each searched for"]
+fn tweaks_carry_at_every_position_of_every_chain() {
+    crate::SUITES.iter().for_each(|&suite| carries_on(0..CHAINS, suite));
+}
+
+#[test]
+fn tweaks_carry_at_high_slots_too() {
+    // 127 · 2^24 = p − 1, so the carries come round again at every multiple of p.
+    let (once, twice) = ((127 << 24) + 1, (127 << 25) + 2);
+    let carrying = [(once + carrying_slot(45, 7, 0), 45), (twice + carrying_slot(4, 3, 77), 4)];
+    let edges =
+        [0, 1, 126, 127, 128, 254, once - 1, once, twice, u32::MAX - 15, u32::MAX - 13, u32::MAX];
+    let slots = [&carrying[..], &edges.map(|slot| (slot, 4))].concat();
+    for &suite in crate::SUITES {
+        assert!(prove_carries(suite, &slots) >= carrying.len());
+    }
+}
+
+/// The tables find each tweak from the one after it. This holds that rule against the integers.
+fn carry_rule_holds(slot: u32) {
+    let (base, context) = (tweak::chain_base(slot), records::context(&xmss::context(slot)));
+    let carried = signed(context.carried) as usize;
+    for chain in 0..CHAINS {
+        let [mut low, mut high] = context.chain_base;
+        low += F::from_usize((chain << 16) + (7 << 8));
+        high += F::from_bool(chain + carried >= CHAINS);
+        for position in (1..=7).rev() {
+            assert_eq!([low, high], tweak::chain(base, chain, position), "slot {slot}");
+            (low, high) = (low - F::from_u32(256), high - F::from_bool(low == context.wrap));
+        }
+    }
+}
+
+/// Every `stride`th of the slots whose chain tweaks carry, and some after them that do not.
+fn carry_rule_holds_every(stride: usize) {
+    for start in [0, (127 << 24) + 1, (127 << 25) + 2] {
+        let slots = (0..47u32 << 16).into_par_iter().step_by(stride);
+        slots.filter_map(|q| (127 * q).checked_add(start)).for_each(carry_rule_holds);
+    }
+}
+
+#[test]
+fn the_carry_rule_gives_the_true_tweaks() {
+    carry_rule_holds_every(101);
+}
+
+#[test]
+#[ignore = "six million slots"]
+fn the_carry_rule_gives_the_true_tweaks_at_every_slot_that_carries() {
+    carry_rule_holds_every(1);
+}
+
+/// A signature whose digit on `chain` is 0, so that it passes every tweak of that chain.
+pub fn whole_chain(suite: Suite, seed: u64, slot: u32, chain: usize) -> Signer {
+    let mut tries = (0..=u8::MAX).map(|byte| Signer::xmss(suite, seed, slot, [byte; 32].into()));
+    let starts_at_zero = |one: &Signer| {
+        let signature = &xmss::Signature::decode(&one.signature).unwrap();
+        let job = xmss::Job { par: one.key.koala().par, slot, message: &one.message, signature };
+        xmss::walk(Hasher::of(suite), &[job])[0].wots.digits.unwrap()[chain] == 0
+    };
+    tries.find(starts_at_zero).unwrap()
+}

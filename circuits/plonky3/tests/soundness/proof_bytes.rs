@@ -1,0 +1,52 @@
+//! Damage that only this system's encoding allows: its elements of 31 bits, and its lists.
+
+use hq_plonky3::Shape;
+use hq_scheme::Suite;
+use hq_scheme::koala::P;
+use hq_soundness::proof_bytes::Target;
+use hq_statement::{Profile, StarkError};
+
+use crate::Cells;
+
+#[test]
+#[ignore = "a verification for each of some 25,000 elements"]
+fn a_flipped_bit_in_every_element() {
+    Target::new::<Cells>(Suite::default(), Profile::Small).flip_elements(1);
+}
+
+/// Only an element below 2^24 − 1 has room for it, and one in 128 is.
+#[test]
+fn an_element_plus_the_modulus() {
+    let target = Target::new::<Cells>(Suite::default(), Profile::Small);
+    let bit = |at: usize| u32::from(target.stark[at / 8] >> (at % 8) & 1);
+    let value = |element| target.bits_of(element).rfold(0, |sum, at| sum << 1 | bit(at));
+    let small: Vec<_> = (0..target.elements()).filter(|&at| value(at) + P < 1 << 31).collect();
+    assert!(small.len() > 50);
+    for element in small {
+        let difference = value(element) ^ (value(element) + P);
+        let refusal = target.refusal(element, |stark| {
+            for (index, at) in target.bits_of(element).enumerate() {
+                stark[at / 8] ^= ((difference >> index & 1) as u8) << (at % 8);
+            }
+        });
+        assert_eq!(refusal, StarkError::Encoding);
+    }
+}
+
+/// The siblings are the only lists whose length the bytes give. A digest packs into 31 bytes.
+#[test]
+fn a_grown_or_shrunk_list_of_siblings() {
+    let target = Target::new::<Cells>(Suite::default(), Profile::Balanced);
+    for at in (Shape::BYTES..target.header).step_by(2) {
+        let honest = u16::from_le_bytes([target.stark[at], target.stark[at + 1]]);
+        for count in [0, honest.saturating_sub(1), honest + 1, 2 * honest, u16::MAX] {
+            let length = target.stark.len() + 31 * usize::from(count) - 31 * usize::from(honest);
+            for length in [length, target.stark.len()].into_iter().filter(|_| count != honest) {
+                target.refusal((at, count), |stark| {
+                    stark[at..at + 2].copy_from_slice(&count.to_le_bytes());
+                    stark.resize(length, 0);
+                });
+            }
+        }
+    }
+}

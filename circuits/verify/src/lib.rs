@@ -1,0 +1,40 @@
+//! Claims, thresholds and proofs, and their verification. No secrets, no proving.
+//!
+//! ```
+//! use hq_circuits::{Committee, Policy, Proof};
+//!
+//! # std::env::set_current_dir("../../fixtures/v1")?;
+//! let (committee, _) = Committee::from_json(&std::fs::read("committee.json")?)?;
+//! let proof = Proof::from_bytes(&std::fs::read("proof.bin")?)?;
+//!
+//! // The 32-byte id is all that a verifier has to trust.
+//! let policy = Policy::message("2/3".parse()?, [0x11; 32].into()).at_slot(3);
+//! let accepted = proof.verify(committee.id(), &policy)?;
+//! assert_eq!(accepted.claims[0].claim.signers(), [0, 1, 2]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod proof;
+mod verify;
+
+#[doc(hidden)]
+pub mod system;
+
+pub use hq_committee::{
+    BadRecord, Committee, CommitteeError, CommitteeId, CommitteeSummary, MAX_MEMBERS, Member,
+    Record, SignatureLine, UnknownSigner, Warning, parse_signatures, read_signatures,
+};
+#[cfg(feature = "plonky3")]
+#[doc(hidden)]
+pub use hq_plonky3::check_merged_size;
+pub use hq_scheme::{
+    Checkpoint, InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, Unprovable,
+    decode_hex, encode_hex, verify as verify_signature, verify_with_checkpoint,
+};
+pub use hq_statement::{
+    CIRCUIT_VERSION, Claim, FORMAT_VERSION, MAX_CLAIMS, MAX_PROOF_BYTES, MAX_SIGNERS,
+    MalformedProof, Profile, Quorum, Threshold, ThresholdError, WeighedClaim,
+};
+pub use proof::Proof;
+pub use system::MAX_SIGNATURES;
+pub use verify::{Accepted, Policy, Rejection, Trusted, VerifyError};

@@ -1,0 +1,78 @@
+//! The one place where a suite and a circuit version pick their proof system.
+//!
+//! For the workspace's crates, and not a stable API.
+
+use hq_scheme::Suite;
+pub use hq_statement::ProofFile;
+use hq_statement::{MAX_SIGNERS, StarkError, StarkShape, Verifier};
+
+pub use crate::verify::verify_by;
+
+#[cfg(not(any(feature = "plonky3", feature = "winterfell")))]
+compile_error!("enable the feature `plonky3` or `winterfell`, or no proof can be verified");
+
+/// The most signatures in one STARK. Any this many XMSS signatures of a KoalaBear suite fit,
+/// whatever the committee and the claims.
+/// A BPQS signature takes the room of one more for each certificate.
+pub const MAX_SIGNATURES: usize = 4096;
+
+/// Every proof system of this release, whether or not its cargo feature is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    /// The crate `hq-plonky3`.
+    Plonky3,
+    /// The crate `hq-winterfell`.
+    Winterfell,
+}
+
+impl System {
+    /// `None` if `suite` has no circuit of that version.
+    pub const fn of(suite: Suite, circuit_version: u16) -> Option<Self> {
+        match (suite, circuit_version) {
+            (Suite::Poseidon2 | Suite::Lean, 1) => Some(Self::Plonky3),
+            (Suite::Goldilocks, 1) => Some(Self::Winterfell),
+            _ => None,
+        }
+    }
+
+    /// The most signers in a proof. A build that lacks the system still reads its files.
+    pub const fn max_signers(self) -> usize {
+        match self {
+            Self::Plonky3 => MAX_SIGNERS,
+            Self::Winterfell => MAX_SIGNATURES,
+        }
+    }
+
+    /// Its verifier, or the cargo feature that this build lacks.
+    const fn verifier(self) -> Result<&'static dyn Verifier, &'static str> {
+        match self {
+            Self::Plonky3 => cfg_select! {
+                feature = "plonky3" => { Ok(&hq_plonky3::Plonky3) }
+                _ => { Err("plonky3") }
+            },
+            Self::Winterfell => cfg_select! {
+                feature = "winterfell" => { Ok(&hq_winterfell::Winterfell) }
+                _ => { Err("winterfell") }
+            },
+        }
+    }
+}
+
+/// The verifier of the circuit that `file` names.
+pub fn verifier(file: &ProofFile) -> Result<&'static dyn Verifier, StarkError> {
+    let (suite, version) = (file.committee().suite(), file.circuit_version());
+    let system = System::of(suite, version).ok_or(StarkError::UnknownCircuit { suite, version })?;
+    system.verifier().map_err(|feature| StarkError::LeftOut { suite, feature })
+}
+
+/// The shape that the STARK in `file` names.
+pub fn shape_of(file: &ProofFile) -> Result<StarkShape, StarkError> {
+    verifier(file)?.shape(file.stark())
+}
+
+/// The profile that `stark` names, and its shape in words.
+pub fn shape(suite: Suite, stark: &[u8]) -> Result<(crate::Profile, String), StarkError> {
+    let system = System::of(suite, 1).ok_or(StarkError::UnknownCircuit { suite, version: 1 })?;
+    let verifier = system.verifier().map_err(|feature| StarkError::LeftOut { suite, feature })?;
+    verifier.shape(stark).map(|shape| (shape.profile, shape.name))
+}

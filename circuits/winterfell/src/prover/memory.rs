@@ -1,0 +1,24 @@
+//! The memory that a STARK takes, by the points of its extended trace.
+
+use hq_statement::{Memory, Profile, TraceSize};
+
+use crate::{Shape, Winterfell};
+
+/// Both are fitted to the peaks in `docs/goldilocks.md`.
+const BASE_BYTES: u64 = 32 << 20;
+const BYTES_PER_POINT: u64 = 2650;
+
+impl Memory for Winterfell {
+    fn bytes(&self, size: TraceSize) -> u64 {
+        BASE_BYTES + BYTES_PER_POINT * size.units
+    }
+
+    /// Without recursion there is no smaller way to prove, so the largest shape is allowed.
+    fn default_limit(&self, profile: Profile) -> u64 {
+        Shape::all(profile).last().map_or(BASE_BYTES, |largest| self.bytes(size(largest)))
+    }
+}
+
+pub fn size(shape: Shape) -> TraceSize {
+    TraceSize { profile: shape.profile(), units: shape.points() as u64 }
+}
