@@ -1,10 +1,9 @@
-//! Runs the commands and the peer, and remembers what each case measured.
+//! Runs the commands and the peer, and times them.
 
-use std::collections::HashMap;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use serde_json::Value;
@@ -12,7 +11,15 @@ use wait4::Wait4;
 
 use crate::{Args, Result};
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+const COMMANDS: [&str; 3] = ["hq-signer", "hq-aggregator", "hq-verify"];
+/// The runs of a command, unless `--repeat` says otherwise.
+const RUNS: usize = 5;
+/// The runs of a verification, which is short and varies more.
+pub const CHECKS: usize = 15;
+/// A slow measurement varies less, and is not worth the wait.
+const ENOUGH: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
 pub struct Case {
     pub signers: usize,
     pub members: usize,
@@ -30,14 +37,15 @@ impl Case {
     }
 }
 
-#[derive(Clone, Copy)]
+/// Times and the size are medians of the runs, and memory is the largest.
 pub struct Ours {
+    pub runs: usize,
     /// From starting `hq-aggregator prove` until it has exited.
     pub seconds: f64,
     /// The same, less reading the committee.
     pub seconds_after_committee: f64,
     /// `hq-verify proof` by the committee's id, as it times itself.
-    pub verify_seconds: f64,
+    pub verify_ms: f64,
     pub kib: f64,
     pub peak_mib: f64,
     pub bits: f64,
@@ -60,21 +68,18 @@ pub struct Lab<'a> {
     pub args: &'a Args,
     binaries: PathBuf,
     pub folder: tempfile::TempDir,
-    ours: HashMap<Case, Ours>,
-    peers: HashMap<(usize, u8, Option<usize>), Peer>,
 }
 
 impl<'a> Lab<'a> {
     pub fn new(args: &'a Args) -> Result<Self> {
-        let binaries =
-            args.bin_dir.as_ref().map_or_else(build, |folder| Ok(folder.canonicalize()?))?;
-        Ok(Self {
-            args,
-            binaries,
-            folder: tempfile::tempdir()?,
-            ours: HashMap::new(),
-            peers: HashMap::new(),
-        })
+        let binaries = args.bin_dir.clone().map_or_else(build, Ok)?;
+        if let Some(missing) = COMMANDS
+            .iter()
+            .find(|name| !binaries.join(name).with_extension(env::consts::EXE_EXTENSION).is_file())
+        {
+            return Err(format!("there is no {missing} in {}", binaries.display()).into());
+        }
+        Ok(Self { args, binaries: binaries.canonicalize()?, folder: tempfile::tempdir()? })
     }
 
     pub fn describe(&self) -> Result<String> {
@@ -85,7 +90,9 @@ impl<'a> Lab<'a> {
             model.map_or(env::consts::ARCH, |(_, name)| name),
             std::thread::available_parallelism()?,
         );
-        Ok(format!("{}; {cores} cores of {model}", version.trim()))
+        let threads =
+            env::var("RAYON_NUM_THREADS").map(|count| format!("; RAYON_NUM_THREADS={count}"));
+        Ok(format!("{}; {cores} cores of {model}{}", version.trim(), threads.unwrap_or_default()))
     }
 
     /// One of our commands, to be run in the scratch folder.
@@ -105,37 +112,30 @@ impl<'a> Lab<'a> {
         Ok(run(self.command(&line).args(case.distinct.then_some("--distinct-messages")))?.seconds)
     }
 
-    pub fn prove(&mut self, case: &Case) -> Result<Ours> {
-        if let Some(known) = self.ours.get(case) {
-            return Ok(*known);
-        }
-        let runs = self.repeat(|slot| self.prove_once(case, slot))?;
-        let middle = |field: fn(&Ours) -> f64| median(runs.iter().map(field));
-        let most = |field: fn(&Ours) -> f64| runs.iter().map(field).fold(0.0, f64::max);
-        let ours = Ours {
-            seconds: middle(|run| run.seconds),
-            seconds_after_committee: middle(|run| run.seconds_after_committee),
-            verify_seconds: middle(|run| run.verify_seconds),
-            kib: most(|run| run.kib),
-            peak_mib: most(|run| run.peak_mib),
-            bits: runs.iter().map(|run| run.bits).fold(f64::MAX, f64::min),
+    pub fn prove(&self, case: &Case) -> Result<Ours> {
+        // Grinding has the same luck on the same input, so each run takes another slot.
+        let once = |slot| self.sample(case, slot).and_then(|_| self.prove_files(case));
+        let runs = match self.args.repeat {
+            Some(_) => self.repeat(once)?,
+            None => repeat_briefly(RUNS, once)?,
         };
-        self.ours.insert(case.clone(), ours);
-        Ok(ours)
-    }
-
-    /// Grinding has the same luck on the same input, so each run takes another slot.
-    pub fn prove_once(&self, case: &Case, slot: usize) -> Result<Ours> {
-        self.sample(case, slot)?;
-        let (proved, report) = self.prove_files(case)?;
-        let verdict = self.verify(case, &by_id(&report)?)?;
+        let middle = |figure: fn(&Run, &Value) -> Result<f64>| {
+            runs.iter()
+                .map(|(run, report)| figure(run, report))
+                .collect::<Result<Vec<_>>>()
+                .map(median)
+        };
+        let trust = by_id(&runs.last().ok_or("no run")?.1)?;
         Ok(Ours {
-            seconds: proved.seconds,
-            seconds_after_committee: proved.seconds - number(&report, "/committee_seconds")?,
-            verify_seconds: number(&verdict, "/seconds")?,
-            kib: number(&report, "/proof_bytes")? / 1024.0,
-            peak_mib: proved.peak_mib,
-            bits: number(&verdict, "/security_bits")?,
+            runs: runs.len(),
+            seconds: middle(|run, _| Ok(run.seconds))?,
+            seconds_after_committee: middle(|run, report| {
+                Ok(run.seconds - number(report, "/committee_seconds")?)
+            })?,
+            verify_ms: self.verify_ms(case, &trust)?,
+            kib: middle(|_, report| number(report, "/proof_bytes"))? / 1024.0,
+            peak_mib: runs.iter().map(|(run, _)| run.peak_mib).fold(0.0, f64::max),
+            bits: number(&self.verify(case, &trust)?, "/security_bits")?,
         })
     }
 
@@ -161,27 +161,23 @@ impl<'a> Lab<'a> {
         Ok(serde_json::from_str(&run(with_threads(&mut self.verifier(trust), case))?.stdout)?)
     }
 
-    /// The peer's own figures: at rate 1/2 beside `fast`, else at rate 1/4.
-    pub fn peer(&mut self, case: &Case) -> Result<Option<Peer>> {
-        let key = (case.signers, peer_log_rate(case), case.threads);
-        if let Some(known) = self.peers.get(&key) {
-            return Ok(Some(*known));
-        }
-        let peer = self.run_peer(case, 3)?.map(|(peer, _)| peer);
-        self.peers.extend(peer.map(|peer| (key, peer)));
-        Ok(peer)
+    /// The median milliseconds of `hq-verify proof`, as it times itself in a new process.
+    pub fn verify_ms(&self, case: &Case, trust: &str) -> Result<f64> {
+        repeat_briefly(CHECKS, |_| self.verify_once_ms(case, trust)).map(median)
     }
 
-    /// One process of the peer, which warms up and then gives the mean of `proofs` proofs.
-    pub fn run_peer(&self, case: &Case, proofs: usize) -> Result<Option<(Peer, Run)>> {
-        let Some(program) =
-            self.args.peer_bin.as_ref().filter(|_| case.signers <= self.args.peer_limit)
-        else {
+    pub fn verify_once_ms(&self, case: &Case, trust: &str) -> Result<f64> {
+        Ok(number(&self.verify(case, trust)?, "/seconds")? * 1e3)
+    }
+
+    /// One process of the peer, which warms up and then gives its own figures for one proof.
+    pub fn peer(&self, count: usize, log_inverse_rate: u8) -> Result<Option<(Peer, Run)>> {
+        let rivals = &self.args.rivals;
+        let Some(program) = rivals.peer_bin.as_ref().filter(|_| count <= rivals.peer_limit) else {
             return Ok(None);
         };
-        let (count, rate) = (case.signers, peer_log_rate(case));
-        let line = format!("xmss --n-signatures {count} -r {rate} --repeat {proofs} --json");
-        let process = run(with_threads(Command::new(program).args(line.split(' ')), case))?;
+        let line = format!("xmss --n-signatures {count} -r {log_inverse_rate} --repeat 1 --json");
+        let process = run(Command::new(program).args(line.split(' ')))?;
         let report: Value =
             serde_json::from_str(process.stdout.lines().last().unwrap_or_default())?;
         let stat = |name| number(&report, &format!("/nodes/0/stats/{name}"));
@@ -190,7 +186,7 @@ impl<'a> Lab<'a> {
 
     /// Winterfell's Lamport threshold example, in which two thirds of `members` sign.
     pub fn lamport(&self, members: usize, options: &str) -> Result<Option<Peer>> {
-        let Some(program) = &self.args.winterfell_bin else { return Ok(None) };
+        let Some(program) = &self.args.rivals.winterfell_bin else { return Ok(None) };
         let mut command = Command::new(program);
         command.args(format!("{options} lamport-t -n {members}").split(' '));
         let runs = self.repeat(|_| {
@@ -206,16 +202,22 @@ impl<'a> Lab<'a> {
         Ok(Some(Peer { seconds: median(runs.iter().map(|run| run.seconds)), ..runs[0] }))
     }
 
-    pub fn floor_verify_seconds(&self) -> Result<Option<f64>> {
-        let Some(program) = &self.args.floor_bin else { return Ok(None) };
+    pub fn floor_verify_ms(&self) -> Result<Option<f64>> {
+        let Some(program) = &self.args.rivals.floor_bin else { return Ok(None) };
         let output = run(&mut Command::new(program))?.stdout;
         let times = output.lines().map(|line| number(&serde_json::from_str(line)?, "/verify_ms"));
-        Ok(Some(median(times.collect::<Result<Vec<_>>>()?) / 1e3))
+        Ok(Some(median(times.collect::<Result<Vec<_>>>()?)))
     }
 
     pub fn repeat<T>(&self, measure: impl FnMut(usize) -> Result<T>) -> Result<Vec<T>> {
-        (0..usize::from(self.args.repeat)).map(measure).collect()
+        (0..self.args.repeat.map_or(RUNS, usize::from)).map(measure).collect()
     }
+}
+
+/// Runs `0..most`, and stops early once they have taken [`ENOUGH`].
+pub fn repeat_briefly<T>(most: usize, run: impl FnMut(usize) -> Result<T>) -> Result<Vec<T>> {
+    let started = Instant::now();
+    (0..most).take_while(|&number| number == 0 || started.elapsed() < ENOUGH).map(run).collect()
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -236,14 +238,16 @@ pub fn by_id(report: &Value) -> Result<String> {
     Ok(format!("--committee-id {}", report["committee_id"].as_str().ok_or("no committee id")?))
 }
 
-fn peer_log_rate(case: &Case) -> u8 {
-    if case.profile == "fast" { 1 } else { 2 }
-}
-
 /// Builds the release binaries, and gives their folder.
 fn build() -> Result<PathBuf> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args("build --release -p hq-signer -p hq-aggregator -p hq-verify".split(' '));
+    cargo.args(["build", "--release"]).args(COMMANDS.map(|name| format!("--package={name}")));
+    // `cargo run` sets these for this package, and a build script that watches one would run again.
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
     if !cargo.current_dir(env!("CARGO_MANIFEST_DIR")).status()?.success() {
         return Err("the build failed".into());
     }

@@ -1,109 +1,145 @@
-//! Measures the real commands, and prints Markdown: `cargo run --release -p hq-benches`.
+//! Measures the real commands, and prints Markdown: `cargo benchmark`.
 
+mod curves;
 #[cfg(feature = "evidence")]
 mod evidence;
+mod figures;
 mod lab;
-mod recursion;
+mod lamport;
+mod merge;
+mod page;
+mod plot;
+mod ratios;
 mod service;
-mod systems;
-mod targets;
 mod workers;
 
 use std::error::Error;
-
+use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 
-use crate::lab::{Case, Lab};
+use crate::curves::Curves;
+use crate::figures::Figures;
+use crate::lab::Lab;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Measures hashquorum's release binaries. Each time is the median of whole commands.
+/// Measures hashquorum's commands. By default: proof size and time by signature count.
 #[derive(Parser)]
+#[command(bin_name = "cargo benchmark")]
 struct Args {
     /// What to measure
-    #[arg(value_delimiter = ',', default_value = "table")]
+    #[arg(value_delimiter = ',', default_value = "curves")]
     parts: Vec<Part>,
-    /// The table's signature counts
-    #[arg(long, value_delimiter = ',', default_value = "1,16,128,1024,4096")]
-    counts: Vec<usize>,
-    /// The table's suite
-    #[arg(long, default_value = "poseidon2")]
-    suite: String,
-    /// The table's profile
-    #[arg(long, default_value = "balanced")]
-    profile: String,
-    /// The table's threads, ours and the peer's [default: one a core]
+    /// The folder for the tables, plots and JSON of curves, block and bpqs
+    #[arg(long, value_name = "DIR", default_value = "target/benchmark")]
+    out: PathBuf,
+    /// Measure nothing: make the tables and plots from the JSON in --out
     #[arg(long)]
-    threads: Option<usize>,
-    /// Runs of each command, each at another of a sample's 16 slots
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=16))]
-    repeat: u8,
-    /// Where hq-signer, hq-aggregator and hq-verify are [default: build them]
+    redraw: bool,
+    /// Runs of each command, each at another slot [default: 5, or fewer for a slow proof]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
+    repeat: Option<u8>,
+    /// Where hq-signer, hq-aggregator and hq-verify are [default: build them in release]
     #[arg(long, value_name = "DIR")]
     bin_dir: Option<PathBuf>,
-    /// leanMultisig's binary, to time beside ours; it takes 11 GiB
-    #[arg(long, env = "HQ_PEER_BIN")]
-    peer_bin: Option<PathBuf>,
-    /// The most signatures to ask the peer for
-    #[arg(long, default_value_t = 1024)]
-    peer_limit: usize,
-    /// A program that proves 1,024 signatures' hashing with stock Plonky3, and prints `verify_ms`
-    #[arg(long, env = "HQ_FLOOR_BIN")]
-    floor_bin: Option<PathBuf>,
-    /// The `winterfell` binary of Winterfell's examples, built with the feature `concurrent`
-    #[arg(long, env = "HQ_WINTERFELL_BIN")]
-    winterfell_bin: Option<PathBuf>,
-    /// The signatures that `scale` makes one proof of
-    #[arg(long, default_value_t = 32768)]
-    scale: usize,
-    /// The signatures that `workers` shares out
-    #[arg(long, default_value_t = 32768)]
-    worker_signatures: usize,
-    /// The server that `workers` starts on loopback; Debian's is in /usr/sbin
-    #[arg(long, env = "HQ_NATS_SERVER", default_value = "nats-server")]
-    nats_server: PathBuf,
-    #[cfg(feature = "evidence")]
     #[command(flatten)]
-    evidence: evidence::Options,
+    curves: curves::Options,
+    #[command(flatten)]
+    rivals: Rivals,
+    #[command(flatten)]
+    workers: workers::Options,
 }
 
+/// Each comparison is left out unless its program is given.
+#[derive(clap::Args)]
+#[command(next_help_heading = "What to compare with")]
+struct Rivals {
+    /// leanMultisig's binary, for curves and merge; it takes 11 GiB
+    #[arg(long, value_name = "FILE", env = "HQ_PEER_BIN")]
+    peer_bin: Option<PathBuf>,
+    /// The most signatures to ask the peer for
+    #[arg(long, value_name = "N", default_value_t = 1024)]
+    peer_limit: usize,
+    /// For ratios: proves 1,024 signatures' hashing with stock Plonky3, and prints `verify_ms`
+    #[arg(long, value_name = "FILE", env = "HQ_FLOOR_BIN")]
+    floor_bin: Option<PathBuf>,
+    /// For lamport: the binary of Winterfell's examples, built with the feature `concurrent`
+    #[arg(long, value_name = "FILE", env = "HQ_WINTERFELL_BIN")]
+    winterfell_bin: Option<PathBuf>,
+    /// Seconds for a scheme to make keys and sign; a slower one's block repeats its signers
+    #[cfg(feature = "evidence")]
+    #[arg(long, value_name = "N", default_value_t = 6)]
+    signing_seconds: u32,
+}
+
+/// In the order in which they run. Linux starts a child's peak memory at its parent's, so whatever
+/// reports the memory of a command comes before this process holds many signatures.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
-    /// Time, size, memory, verification and bits by signature count
-    Table,
-    /// Speed against the peer, size and memory, for each profile
-    Targets,
-    /// What committee size, claims, threads and the suite cost
+    /// What committee size, claims and threads cost
     Ratios,
     /// The counts between the powers of two
     Ladder,
-    /// Both proof systems by signature count, and `goldilocks` against Winterfell's own example
-    Systems,
+    /// `goldilocks` against Winterfell's own example
+    Lamport,
     /// The service's intake, latency and memory
     Service,
     /// The largest committee that the service proves in 800 ms
     Deadline,
-    /// Merging two proofs against the peer, and the size and verification of merged proofs
+    /// Merging two proofs, and the size and verification of merged proofs
     Merge,
-    /// Time and memory for more signatures than one STARK holds
-    Scale,
     /// Two single-threaded workers over one
     Workers,
-    /// A block of 1,000 transactions, in our schemes and in the alternatives
-    #[cfg(feature = "evidence")]
-    Block,
-    /// BPQS's sizes, and its first signature with each hash
-    #[cfg(feature = "evidence")]
-    Bpqs,
-    /// Size, time and memory by signature count, for each suite and profile
-    #[cfg(feature = "evidence")]
+    /// Proof size, time and memory by signature count
     Curves,
-    /// All of these
-    All,
+    /// A block of 1,000 transactions, beside other schemes (needs the feature `evidence`)
+    Block,
+    /// BPQS's sizes, and its first signature with each hash (needs the feature `evidence`)
+    Bpqs,
 }
+
+impl Part {
+    fn is_saved(self) -> bool {
+        matches!(self, Self::Curves | Self::Block | Self::Bpqs)
+    }
+
+    fn measure(self, lab: &Lab<'_>) -> Result<()> {
+        match self {
+            Self::Ratios => ratios::measure(lab),
+            Self::Ladder => ratios::ladder(lab),
+            Self::Lamport => lamport::compare(lab),
+            Self::Service => service::measure(lab),
+            Self::Deadline => service::deadline(lab),
+            Self::Merge => merge::measure(lab),
+            Self::Workers => workers::measure(lab),
+            Self::Curves => curves::measure(lab)?.save(&lab.args.out),
+            #[cfg(feature = "evidence")]
+            Self::Block => evidence::block::measure(lab)?.save(&lab.args.out),
+            #[cfg(feature = "evidence")]
+            Self::Bpqs => evidence::bpqs::measure(lab)?.save(&lab.args.out),
+            #[cfg(not(feature = "evidence"))]
+            Self::Block | Self::Bpqs => Err(NEEDS_EVIDENCE.into()),
+        }
+    }
+
+    /// Shows what the part saved. The others print as they measure.
+    fn show(self, args: &Args) -> Result<()> {
+        match self {
+            Self::Curves => Curves::show(&args.out),
+            #[cfg(feature = "evidence")]
+            Self::Block => evidence::block::Block::show(&args.out),
+            #[cfg(feature = "evidence")]
+            Self::Bpqs => evidence::bpqs::Bpqs::show(&args.out),
+            _ => Ok(()),
+        }
+    }
+}
+
+const NEEDS_EVIDENCE: &str = "block and bpqs need the other signature schemes: \
+    run `cargo run --release -p hq-benches --features evidence -- block,bpqs`";
 
 fn main() -> ExitCode {
     let outcome = run(&Args::parse()).inspect_err(|error| eprintln!("error: {error}"));
@@ -111,63 +147,25 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> Result<()> {
-    let wanted = |part| args.parts.contains(&part) || args.parts.contains(&Part::All);
-    #[cfg(feature = "evidence")]
-    if args.evidence.redraw {
-        return evidence::redraw(&args.evidence, wanted);
+    let parts = || Part::value_variants().iter().copied().filter(|part| args.parts.contains(part));
+    if !cfg!(feature = "evidence") && parts().any(|part| matches!(part, Part::Block | Part::Bpqs)) {
+        return Err(NEEDS_EVIDENCE.into());
     }
-    let mut lab = Lab::new(args)?;
-    println!("{}; medians of {} runs", lab.describe()?, args.repeat);
-    if wanted(Part::Table) {
-        table(&mut lab, args)?;
+    if args.redraw {
+        if !parts().all(Part::is_saved) {
+            return Err("--redraw works only for curves, block and bpqs, which save JSON".into());
+        }
+        return parts().try_for_each(|part| part.show(args));
     }
-    type Measure = fn(&mut Lab<'_>) -> Result<()>;
-    let parts: [(Part, Measure); _] = [
-        (Part::Targets, targets::by_profile),
-        (Part::Ratios, targets::ratios),
-        (Part::Ladder, targets::ladder),
-        (Part::Systems, systems::compare),
-        (Part::Service, service::measure),
-        (Part::Deadline, service::deadline),
-        (Part::Merge, recursion::merge),
-        (Part::Scale, recursion::scale),
-        (Part::Workers, workers::measure),
-    ];
-    parts
-        .into_iter()
-        .filter(|(part, _)| wanted(*part))
-        .try_for_each(|(_, measure)| measure(&mut lab))?;
-    #[cfg(feature = "evidence")]
-    evidence::measure(&lab, wanted)?;
-    Ok(())
-}
-
-fn table(lab: &mut Lab<'_>, args: &Args) -> Result<()> {
-    println!("\n`{}`, profile `{}`\n", args.suite, args.profile);
-    heading(
-        "Signatures | Prove | Proof | Peak memory | Verify | Proven bits | Peer | Peer's proof | Times as fast",
-    );
-    for &count in &args.counts {
-        let (suite, profile) = (args.suite.clone(), args.profile.clone());
-        let case = Case { suite, profile, threads: args.threads, ..Case::of(count) };
-        let ours = lab.prove(&case)?;
-        let peer = lab.peer(&case)?.map_or(" | | ".into(), |peer| {
-            format!(
-                "{:.3} s | {:.0} KiB | {:.2}",
-                peer.seconds,
-                peer.kib,
-                peer.seconds / ours.seconds
-            )
-        });
-        let verify_ms = ours.verify_seconds * 1e3;
-        println!(
-            "| {count} | {:.3} s | {:.1} KiB | {:.0} MiB | {verify_ms:.1} ms | {:.1} | {peer} |",
-            ours.seconds, ours.kib, ours.peak_mib, ours.bits
-        );
+    if parts().any(Part::is_saved) {
+        // Before the build and the proofs, so that a bad folder costs no wait.
+        let writable =
+            fs::create_dir_all(&args.out).and_then(|()| tempfile::tempfile_in(&args.out));
+        writable.map_err(|error| format!("cannot write in {}: {error}", args.out.display()))?;
     }
-    Ok(())
-}
-
-fn heading(titles: &str) {
-    println!("| {titles} |\n|{}", "---|".repeat(titles.split('|').count()));
+    let lab = Lab::new(args)?;
+    if !parts().all(Part::is_saved) {
+        println!("Measured with {}.", lab.describe()?);
+    }
+    parts().try_for_each(|part| part.measure(&lab).and_then(|()| part.show(args)))
 }

@@ -8,46 +8,47 @@ use std::{fs, thread};
 use serde_json::Value;
 
 use crate::Result;
-use crate::lab::{Case, Lab, Ours, median, number};
-use crate::targets::Target::AtMost;
-use crate::targets::{row, start};
+use crate::lab::{Case, Lab, Run, median, number};
+use crate::page::{row, start, table};
 
 const DEADLINE_SECONDS: f64 = 0.8;
 const LINES_PER_REQUEST: usize = 1024;
 /// The service hands memory back after 10 idle seconds.
 const IDLE: Duration = Duration::from_secs(13);
 
-pub fn measure(lab: &mut Lab<'_>) -> Result<()> {
+pub fn measure(lab: &Lab<'_>) -> Result<()> {
     start("The service");
     for count in [16, 128, 1024, 4096] {
         let case = Case::of(count);
         let service = Service::start(lab, &case)?;
         // In turns and on the same input, so that a slow spell of the machine weighs on both.
-        let runs =
-            lab.repeat(|round| Ok((lab.prove_once(&case, round)?, service.play(lab, round)?)))?;
-        let middle = |figure: fn(&(Ours, Played)) -> f64| median(runs.iter().map(figure));
+        let runs = lab.repeat(|slot| {
+            lab.sample(&case, slot)?;
+            Ok((lab.prove_files(&case)?.0, service.play(lab, slot)?))
+        })?;
+        let middle = |figure: fn(&(Run, Played)) -> f64| median(runs.iter().map(figure));
         let name = format!(
             "{count}: last signature to served proof, {:.3} s, over `prove`",
             middle(|run| run.1.latency)
         );
-        row(&name, middle(|(command, played)| played.latency / command.seconds), AtMost(1.15));
+        row(&name, middle(|(command, played)| played.latency / command.seconds));
         if count == 4096 {
             let name =
                 format!("{count}: intake, {:.3} s, over `prove`", middle(|run| run.1.intake));
-            row(&name, middle(|(command, played)| played.intake / command.seconds), AtMost(0.1));
+            row(&name, middle(|(command, played)| played.intake / command.seconds));
             thread::sleep(IDLE);
             let mib = service.resident_mib()?;
             let name = format!("{count}: memory once idle, {mib:.0} MiB, over `prove`'s peak");
-            row(&name, mib / middle(|run| run.0.peak_mib), AtMost(0.1));
+            row(&name, mib / middle(|run| run.0.peak_mib));
         }
     }
     Ok(())
 }
 
 /// The largest committee whose every run is served in time, in steps of a half or a third.
-pub fn deadline(lab: &mut Lab<'_>) -> Result<()> {
+pub fn deadline(lab: &Lab<'_>) -> Result<()> {
     println!("\nThe largest committee served within {DEADLINE_SECONDS} s, in every run\n");
-    crate::heading("Suite | Profile | Members | Slowest run");
+    print!("{}", table("Suite | Profile | Members | Slowest run", []));
     for (suite, profile) in
         [("lean", "fast"), ("lean", "balanced"), ("poseidon2", "fast"), ("poseidon2", "balanced")]
     {

@@ -1,6 +1,7 @@
 //! `hq-aggregator prove --nats` with one single-threaded worker and with two, on loopback.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -8,11 +9,22 @@ use tempfile::NamedTempFile;
 
 use crate::Result;
 use crate::lab::{Case, Lab, median, run};
-use crate::targets::Target::AtLeast;
-use crate::targets::{row, start};
+use crate::page::{row, start};
 
-pub fn measure(lab: &mut Lab<'_>) -> Result<()> {
-    let count = lab.args.worker_signatures;
+#[derive(clap::Args)]
+#[group(id = "workers")]
+#[command(next_help_heading = "Options of workers")]
+pub struct Options {
+    /// The signatures to share out
+    #[arg(long, value_name = "N", default_value_t = 32768)]
+    worker_signatures: usize,
+    /// The server to start on loopback; Debian's is in /usr/sbin
+    #[arg(long, value_name = "FILE", env = "HQ_NATS_SERVER", default_value = "nats-server")]
+    nats_server: PathBuf,
+}
+
+pub fn measure(lab: &Lab<'_>) -> Result<()> {
+    let count = lab.args.workers.worker_signatures;
     let runs = lab.repeat(|slot| {
         lab.sample(&Case::of(count), slot)?;
         Ok([seconds(lab, 1)?, seconds(lab, 2)?])
@@ -20,14 +32,14 @@ pub fn measure(lab: &mut Lab<'_>) -> Result<()> {
     let [one, two] = [0, 1].map(|which| median(runs.iter().map(|run| run[which])));
     start(&format!("{count} signatures on single-threaded workers"));
     let name = format!("One worker, {one:.1} s, over two, {two:.1} s");
-    row(&name, median(runs.iter().map(|[one, two]| one / two)), AtLeast(1.7));
+    row(&name, median(runs.iter().map(|[one, two]| one / two)));
     Ok(())
 }
 
 /// The whole command, on a new server.
 fn seconds(lab: &Lab<'_>, workers: usize) -> Result<f64> {
     let store = tempfile::tempdir()?;
-    let mut server = Command::new(&lab.args.nats_server);
+    let mut server = Command::new(&lab.args.workers.nats_server);
     server.args("-js --addr 127.0.0.1 --port -1 --store_dir".split(' ')).arg(store.path());
     let (_server, log) = Background::start(&mut server, "Server is ready")?;
     let address =

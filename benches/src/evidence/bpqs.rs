@@ -7,12 +7,13 @@ use hq_scheme::Kind;
 use hq_scheme::winternitz::{ChainHash, Poseidon, Sha256, Sha384};
 use serde::{Deserialize, Serialize};
 
-use super::Figures;
-use super::page::{cell, figure, table, verdict, whole};
-use super::plot::{COLOURS, Dots, GREY, Line, Panel, dots, linear};
+use super::plot::{Dots, dots, linear};
 use super::schemes::{Costs, Scheme, Transaction, classical, ours};
 use crate::Result;
+use crate::figures::Figures;
 use crate::lab::Lab;
+use crate::page::{cell, figure, table, whole};
+use crate::plot::{COLOURS, GREY, Line, Panel};
 
 const KEYS: usize = 1000;
 /// Each mode, its default height, and enough signatures to show what follows its first block.
@@ -61,7 +62,7 @@ struct First {
 }
 
 pub fn measure(lab: &Lab<'_>) -> Result<Bpqs> {
-    let costs = |scheme: Scheme| Ok(scheme.sign_each(KEYS, lab.args.evidence.signing_seconds)?.1);
+    let costs = |scheme: Scheme| Ok(scheme.sign_each(KEYS, lab.args.rivals.signing_seconds)?.1);
     let plain = |name: &str, scheme| -> Result<_> {
         Ok(First { scheme: name.into(), plain: costs(scheme)?, cached: None })
     };
@@ -133,9 +134,9 @@ impl Bpqs {
         let rows =
             self.first.iter().filter(|row| row.scheme.starts_with("SHA-256")).filter_map(|row| {
                 let ratio = ed25519.plain.sign_ms / row.cached.as_ref()?.sign_ms;
-                Some(format!("{} | {ratio:.1} | {}", row.scheme, verdict(ratio > 1.0)))
+                Some(format!("{} | {ratio:.1}", row.scheme))
             });
-        Ok(table("From cached chains | Times as fast as Ed25519 signs | Faster", rows))
+        Ok(table("From cached chains | Times as fast as Ed25519 signs", rows))
     }
 }
 

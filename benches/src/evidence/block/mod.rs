@@ -47,7 +47,7 @@ struct Checked {
 }
 
 pub fn measure(lab: &Lab<'_>) -> Result<Block> {
-    let (seconds, mut rows) = (lab.args.evidence.signing_seconds, Vec::new());
+    let (seconds, mut rows) = (lab.args.rivals.signing_seconds, Vec::new());
     let mut add = |scheme: &Scheme, one: &Costs, profile: Option<&str>, block: Checked| {
         let (name, library) = (scheme.name.clone(), scheme.library.into());
         if !block.tampering_caught {

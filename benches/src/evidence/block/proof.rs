@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{Checked, TAMPERED, one_thread};
 use crate::Result;
 use crate::evidence::schemes::{Transaction, ours};
-use crate::evidence::timing::{proof_check_lead, proof_check_ms};
+use crate::evidence::timing::proof_check_lead;
 use crate::lab::{Case, Lab, by_id};
 
 /// `rival` checks a block of the scheme that the proof is to beat.
@@ -28,13 +28,13 @@ pub fn check(
         return Err("the proof's claims are not the block's transactions".into());
     }
     let single = Case { threads: Some(1), ..case.clone() };
-    let validate_ms = [proof_check_ms(lab, &single, &trust)?, proof_check_ms(lab, &case, &trust)?];
+    let validate_ms = [lab.verify_ms(&single, &trust)?, lab.verify_ms(&case, &trust)?];
     let pool = one_thread()?;
     let lead = [
         proof_check_lead(lab, &single, &trust, || pool.install(rival))?,
         proof_check_lead(lab, &case, &trust, rival)?,
     ];
-    let validate_from_keys_ms = Some(proof_check_ms(lab, &case, "--committee committee.json")?);
+    let validate_from_keys_ms = Some(lab.verify_ms(&case, "--committee committee.json")?);
 
     // The claim changes with its transaction, or comparing the two would catch it with no STARK.
     // It changes in its last byte, so that the claims stay in order and the file well formed.

@@ -4,13 +4,11 @@ use std::path::Path;
 
 use super::{Block, Row, TRANSACTIONS};
 use crate::Result;
-use crate::evidence::Figures;
-use crate::evidence::page::{cell, figure, table, verdict, whole};
 use crate::evidence::plot::{Dots, dots};
 use crate::evidence::schemes::post_quantum::{FALCON_512, ML_DSA_44};
+use crate::figures::Figures;
+use crate::page::{cell, figure, table, whole};
 
-/// Of Falcon-512's signatures.
-const MOST_PERCENT: f64 = 40.0;
 /// What a transaction of the published benchmark holds beside two keys and a signature.
 const BODY_BYTES: usize = 48;
 
@@ -39,18 +37,16 @@ impl Block {
             .ok_or(format!("no row for {scheme}"))?)
     }
 
-    fn targets(&self) -> Result<String> {
+    fn against_the_best(&self) -> Result<String> {
         let falcon = &self.row(FALCON_512)?.block;
         let rows = self.rows.iter().filter_map(|row| {
             let percent = 100.0 * row.block.bytes as f64 / falcon.bytes as f64;
-            let [one, all] =
-                row.block.lead?.map(|lead| format!("{lead:.2} | {}", verdict(lead > 1.0)));
-            let small = verdict(percent <= MOST_PERCENT);
+            let [one, all] = row.block.lead?.map(|lead| format!("{lead:.2}"));
             let (label, from_keys) = (row.label(), cell(row.block.validate_from_keys_ms));
-            Some(format!("{label} | {percent:.1}% | {small} | {one} | {all} | {from_keys}"))
+            Some(format!("{label} | {percent:.1}% | {one} | {all} | {from_keys}"))
         });
         let titles = format!(
-            "Proof | Size over {FALCON_512}'s | At most {MOST_PERCENT}% | Times as fast as {ML_DSA_44}, one thread | Faster | All threads | Faster | Validate from the keys, all threads, ms"
+            "Proof | Size over {FALCON_512}'s | Times as fast as {ML_DSA_44}, one thread | All threads | Validate from the keys, all threads, ms"
         );
         Ok(table(&titles, rows))
     }
@@ -80,19 +76,12 @@ impl Figures for Block {
 
     fn tables(&self) -> Result<String> {
         let blocks = table(
-            "Block | Without keys, kB | With keys, kB | Published layout, kB | Aggregate, ms | Validate, one thread, ms | All threads, ms | Tampering caught",
+            "Block | Without keys, kB | With keys, kB | Published layout, kB | Aggregate, ms | Validate, one thread, ms | All threads, ms",
             self.rows.iter().map(|row| {
                 let sizes =
                     [row.kb(0, 0), row.kb(1, 0), row.kb(2, BODY_BYTES)].map(figure).join(" | ");
-                let (times, caught) = (
-                    row.block.validate_ms.map(figure).join(" | "),
-                    verdict(row.block.tampering_caught),
-                );
-                format!(
-                    "{} | {sizes} | {} | {times} | {caught}",
-                    row.label(),
-                    cell(row.block.aggregate_ms)
-                )
+                let times = row.block.validate_ms.map(figure).join(" | ");
+                format!("{} | {sizes} | {} | {times}", row.label(), cell(row.block.aggregate_ms))
             }),
         );
         let signatures = table(
@@ -109,7 +98,7 @@ impl Figures for Block {
         Ok(format!(
             "Measured with {}.\n\n{blocks}\n{}\n{signatures}",
             self.machine,
-            self.targets()?
+            self.against_the_best()?
         ))
     }
 }

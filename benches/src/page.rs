@@ -1,10 +1,5 @@
 //! Markdown tables, and their places in a page.
 
-use std::fs;
-use std::path::Path;
-
-use crate::Result;
-
 /// Cells are joined by ` | `, in `titles` and in each row.
 pub fn table(titles: &str, rows: impl IntoIterator<Item = String>) -> String {
     let rows: String = rows.into_iter().map(|row| format!("| {row} |\n")).collect();
@@ -32,19 +27,21 @@ pub fn cell(value: Option<f64>) -> String {
     value.map(figure).unwrap_or_default()
 }
 
-pub fn verdict(met: bool) -> &'static str {
-    if met { "yes" } else { "**no**" }
+/// Prints the title and the head of a table, whose rows follow as they are measured.
+pub fn start(title: &str) {
+    print!("\n{title}\n\n{}", table("Figure | Measured", []));
 }
 
-/// Replaces what stands between `<!-- name -->` and `<!-- /name -->`, if there is such a page.
-pub fn rewrite(page: &Path, name: &str, tables: &str) -> Result<()> {
-    if !page.exists() {
-        return Ok(());
-    }
-    let (text, start, end) =
-        (fs::read_to_string(page)?, format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
-    let missing = || format!("{} has no {start} with a later {end}", page.display());
-    let (before, rest) = text.split_once(&start).ok_or_else(missing)?;
-    let (_, after) = rest.split_once(&end).ok_or_else(missing)?;
-    Ok(fs::write(page, format!("{before}{start}\n\n{tables}\n{end}{after}"))?)
+/// `None`: the program to compare with was not given.
+pub fn row(name: &str, measured: impl Into<Option<f64>>) {
+    let measured = measured.into().map_or("not measured".into(), |value| format!("{value:.2}"));
+    println!("| {name} | {measured} |");
+}
+
+/// The page with `tables` between `<!-- name -->` and `<!-- /name -->`, if it has those marks.
+pub fn replace_section(page: &str, name: &str, tables: &str) -> Option<String> {
+    let (start, end) = (format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
+    let (before, rest) = page.split_once(&start)?;
+    let (_, after) = rest.split_once(&end)?;
+    Some(format!("{before}{start}\n\n{tables}\n{end}{after}"))
 }

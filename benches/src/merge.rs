@@ -1,4 +1,4 @@
-//! Merging against the peer, and a committee too large for one STARK.
+//! Merging against the peer, and what depth costs a merged proof.
 
 use std::fs;
 use std::ops::Range;
@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::lab::{Case, Lab, median, number, run};
-use crate::targets::Target::{AtLeast, AtMost};
-use crate::targets::{row, start};
+use crate::page::{row, start};
 
 /// The signatures in each of the peer's children.
 const CHILD: usize = 775;
@@ -27,7 +26,7 @@ struct Chain {
     verify: [f64; 2],
 }
 
-pub fn merge(lab: &mut Lab<'_>) -> Result<()> {
+pub fn measure(lab: &Lab<'_>) -> Result<()> {
     let runs = lab.repeat(|slot| chain(lab, slot))?;
     let middle = |figure: fn(&Chain) -> f64| median(runs.iter().map(figure));
     let (seconds, mib, peer) = (middle(|run| run.seconds), middle(|run| run.peak_mib), peer(lab)?);
@@ -35,10 +34,10 @@ pub fn merge(lab: &mut Lab<'_>) -> Result<()> {
     start("Merging proofs of 775 signatures");
     let theirs = peer.map_or(String::new(), |(time, kib)| format!(" ({time:.3} s, {kib:.0} KiB)"));
     let name = format!("Two: {seconds:.3} s, {mib:.0} MiB, times as fast as the peer{theirs}");
-    row(&name, peer.map(|(time, _)| time / seconds), AtLeast(2.0));
+    row(&name, peer.map(|(time, _)| time / seconds));
     for depth in 0..DEPTHS {
         let largest = runs.iter().map(|run| run.kib[depth]).fold(0.0, f64::max);
-        row(&format!("Proof at depth {}, KiB", depth + 1), largest, AtMost(228.0));
+        row(&format!("Proof at depth {}, KiB", depth + 1), largest);
     }
     let [flat, deep] = [middle(|run| run.verify[0]), middle(|run| run.verify[1])];
     let name = format!(
@@ -46,30 +45,8 @@ pub fn merge(lab: &mut Lab<'_>) -> Result<()> {
         deep * 1e3,
         flat * 1e3
     );
-    row(&name, middle(|run| run.verify[1] / run.verify[0]), AtMost(2.0));
-    row("Proven bits", runs.iter().map(|run| run.bits).fold(f64::MAX, f64::min), AtLeast(120.0));
-    Ok(())
-}
-
-pub fn scale(lab: &mut Lab<'_>) -> Result<()> {
-    let (part, count) = (Case::of(1024), lab.args.scale);
-    // In turns, so that a slow spell of the machine weighs on both.
-    let runs = lab.repeat(|slot| {
-        let before = lab.prove_once(&part, slot)?.seconds;
-        let whole = lab.prove_once(&Case::of(count), slot)?;
-        Ok((whole, f64::midpoint(before, lab.prove_once(&part, slot)?.seconds)))
-    })?;
-    let (seconds, parts) = (median(runs.iter().map(|run| run.0.seconds)), count as f64 / 1024.0);
-
-    start(&format!("{count} signatures as one proof"));
-    let ratio = median(runs.iter().map(|(whole, part)| whole.seconds / (parts * part)));
-    row(&format!("{seconds:.1} s, over {parts} proofs of 1024"), ratio, AtMost(1.5));
-    row(
-        "Peak memory, MiB",
-        runs.iter().map(|run| run.0.peak_mib).fold(0.0, f64::max),
-        AtMost(4096.0),
-    );
-    row("Proof, KiB", runs.iter().map(|run| run.0.kib).fold(0.0, f64::max), AtMost(228.0));
+    row(&name, middle(|run| run.verify[1] / run.verify[0]));
+    row("Proven bits", runs.iter().map(|run| run.bits).fold(f64::MAX, f64::min));
     Ok(())
 }
 
@@ -116,7 +93,7 @@ fn chain(lab: &Lab<'_>, slot: usize) -> Result<Chain> {
 
 /// The seconds and KiB of the last node of the peer's tree, by its own account.
 fn peer(lab: &Lab<'_>) -> Result<Option<(f64, f64)>> {
-    let Some(program) = &lab.args.peer_bin else { return Ok(None) };
+    let Some(program) = &lab.args.rivals.peer_bin else { return Ok(None) };
     let line = "recursion --n 2 --log-inv-rate 2 --repeat 3 --json";
     let output = run(Command::new(program).args(line.split(' ')))?.stdout;
     let report: Value = serde_json::from_str(output.lines().last().unwrap_or_default())?;
