@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use hq_keys::{KeyOptions, Password, Progress, Signer};
-use hq_scheme::koala::encoding::{self, CHAIN_END, CHAINS};
-use hq_scheme::koala::wots::{CAPACITY, LEAF_BLOCKS, leaf_block};
-use hq_scheme::koala::{F, Hasher, Key, NARROW, Packed, WIDE, bytes, concat, xmss};
 use hq_scheme::{Kind, Message, Signed, Suite, verify};
+use hq_suites::koala::encoding::{self, CHAIN_END, CHAINS};
+use hq_suites::koala::wots::{CAPACITY, LEAF_BLOCKS, leaf_block};
+use hq_suites::koala::{F, Hasher, Key, NARROW, Packed, WIDE, bytes, concat, xmss};
+use hq_suites::{KoalaSuite, TweakableHash};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
@@ -25,11 +26,12 @@ fn main() {
         "| Suite | Sign | Scalar verify | Ratio | `verify` | 65,536 slots | Permutations | Ratio |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    for suite in [Suite::Poseidon2, Suite::Lean] {
+    for &suite in KoalaSuite::ALL {
         let signing = fastest(|| signing(suite)).map(|seconds| seconds * 1e6);
         let ([sign, scalar, lanes], [keygen, floor]) = (signing, fastest(|| generation(suite)));
         print!(
-            "| `{suite}` | {sign:.0} µs | {scalar:.0} µs | {:.1} | {lanes:.0} µs ",
+            "| `{}` | {sign:.0} µs | {scalar:.0} µs | {:.1} | {lanes:.0} µs ",
+            Suite::from(suite),
             sign / scalar
         );
         println!("| {keygen:.2} s | {floor:.2} s | {:.2} |", keygen / floor);
@@ -56,30 +58,30 @@ fn scratch() -> TempDir {
     TempDir::new_in(parent.unwrap_or_else(std::env::temp_dir)).unwrap()
 }
 
-fn generate(suite: Suite, slots: u64) -> (TempDir, Signer) {
+fn generate(suite: KoalaSuite, slots: u64) -> (TempDir, Signer) {
     let (folder, mut options) = (scratch(), KeyOptions::default());
-    (options.suite, options.slots) = (suite, Some(slots));
+    (options.suite, options.slots) = (suite.into(), Some(slots));
     let signer = Signer::generate(&folder, &options, &Password::none(), Progress::default());
     (folder, signer.unwrap())
 }
 
 /// Mean seconds to sign (journal and self-check included), and to verify without and with lanes.
-fn signing(suite: Suite) -> [f64; 3] {
+fn signing(suite: KoalaSuite) -> [f64; 3] {
     let (_folder, mut signer) = generate(suite, SIGNATURES.into());
     let (key, mut totals) = (&signer.folder().public_key().clone(), [0.0; 3]);
     for slot in 0..SIGNATURES {
         let message = &Message::from([slot as u8; 32]);
         let signature = &timed(&mut totals[0], || signer.sign(slot, message)).unwrap().bytes;
         let signed = Signed { kind: Kind::Xmss, key, slot, message, signature };
-        assert!(timed(&mut totals[1], || verify_scalar(Hasher::of(suite), &signed)));
-        timed(&mut totals[2], || verify(suite, &signed)).unwrap();
+        assert!(timed(&mut totals[1], || verify_scalar(suite.hasher(), &signed)));
+        timed(&mut totals[2], || verify(suite.into(), &signed)).unwrap();
     }
     totals.map(|total| total / f64::from(SIGNATURES))
 }
 
 /// Verification one permutation at a time.
 fn verify_scalar(hasher: &Hasher, signed: &Signed<'_>) -> bool {
-    let (Key { root, par }, slot) = (signed.key.koala(), signed.slot);
+    let (Key { root, par }, slot) = (&Key::of(signed.key).unwrap(), signed.slot);
     let xmss::Signature { mut wots, path } = xmss::Signature::decode(signed.signature).unwrap();
     let (context, message) =
         (xmss::context(slot), bytes::limbs_of_bytes(signed.message.as_bytes()));
@@ -102,15 +104,15 @@ fn verify_scalar(hasher: &Hasher, signed: &Signed<'_>) -> bool {
     }
     let leaf = std::array::from_fn(|at| state[CAPACITY + at]);
     let parent = |node, (level, sibling)| {
-        hasher.wide.compress(&xmss::parent_input(par, slot, level, &node, sibling))
+        hasher.node_hash(hq_suites::xmss::parent(par, slot, level, &node, sibling))
     };
     path.iter().enumerate().fold(leaf, parent) == *root
 }
 
 /// Seconds for a whole key folder, and for the bare permutations of its chains, leaves and tree.
 /// Those of the pseudorandom function count as overhead.
-fn generation(suite: Suite) -> [f64; 2] {
-    let (hasher, lanes) = (Hasher::of(suite), size_of::<Packed>() / size_of::<F>());
+fn generation(suite: KoalaSuite) -> [f64; 2] {
+    let (hasher, lanes) = (suite.hasher(), size_of::<Packed>() / size_of::<F>());
     let vector_of_slots = |_| {
         let (mut narrow, mut wide) = ([Packed::default(); NARROW], [Packed::default(); WIDE]);
         (0..CHAINS * CHAIN_END).for_each(|_| hasher.narrow.permute_packed(&mut narrow));

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use hq_committee::json;
-use hq_scheme::text::{MAX_QUOTED_CHARS, abridge, is_hidden};
+use hq_suites::text::{MAX_QUOTED_CHARS, abridge, is_hidden};
 
 use crate::{Failure, OrFail};
 

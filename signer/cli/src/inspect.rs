@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hq_console::Failure;
-use hq_keys::state::describe_runs;
+use hq_keys::parts::state::describe_runs;
 use hq_keys::{KeyFolder, Status, Track};
 
 use crate::common::{failure, open_key};

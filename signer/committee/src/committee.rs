@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use hq_scheme::koala::roster::Roster;
-use hq_scheme::{CommitteeTree, Kind, PublicKey, Suite};
+use hq_scheme::{Kind, PublicKey, Suite};
+use hq_suites::CommitteeTree;
+use hq_suites::koala::roster::Roster;
 
 use crate::{CommitteeError, CommitteeId, CommitteeSummary, SignatureLine, UnknownSigner};
 

@@ -4,8 +4,8 @@
 
 use std::fmt;
 
-use hq_scheme::text::{MAX_QUOTED_CHARS, abridge};
 use hq_scheme::{Kind, Suite};
+use hq_suites::text::{MAX_QUOTED_CHARS, abridge};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::json::{self, Integer};

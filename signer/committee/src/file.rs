@@ -2,8 +2,8 @@
 
 use std::io;
 
-use hq_scheme::text::{MAX_QUOTED_CHARS, abridge};
 use hq_scheme::{Kind, PublicKey, Suite};
+use hq_suites::text::{MAX_QUOTED_CHARS, abridge};
 use serde::Serialize;
 
 use crate::fields::{Entry, Reader};

@@ -3,8 +3,8 @@
 //! It is read as lean-quickstart, leanSpec and the chain's clients write it. A validator votes
 //! with its attestation key, so that is the member's.
 
-use hq_scheme::text::abridge;
 use hq_scheme::{Kind, PublicKey, Suite};
+use hq_suites::text::abridge;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

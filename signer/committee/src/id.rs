@@ -97,7 +97,6 @@ impl CommitteeSummary {
     }
 
     /// The Merkle root of the members' kinds and keys.
-    #[doc(hidden)]
     pub const fn root(&self) -> [u8; 32] {
         self.root
     }

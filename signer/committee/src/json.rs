@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 
-use hq_scheme::text::{MAX_QUOTED_CHARS, abridge, is_hidden};
+use hq_suites::text::{MAX_QUOTED_CHARS, abridge, is_hidden};
 use rayon::prelude::*;
 use serde::de::{self, DeserializeOwned, IgnoredAny};
 
@@ -67,6 +67,11 @@ impl From<serde_json::Error> for BadRecord {
     }
 }
 
+/// The refusal of a JSON object whose fields are wrong.
+pub const fn bad_fields(reason: String) -> BadRecord {
+    BadRecord { reason, is_object: true }
+}
+
 /// Reads to the end, or refuses at [`MAX_FILE_BYTES`].
 pub fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -122,7 +127,7 @@ pub fn records<W: DeserializeOwned, T: Send>(
     bytes: &[u8],
     convert: impl Fn(W) -> Result<T, String> + Sync,
 ) -> Vec<Record<T>> {
-    let parse = |object| convert(serde_json::from_str(object)?).map_err(BadRecord::in_fields);
+    let parse = |object| convert(serde_json::from_str(object)?).map_err(bad_fields);
     let text = text(bytes);
     let objects = split(&text).into_par_iter().with_min_len(32);
     objects.map(|Record { line, value }| Record { line, value: value.and_then(parse) }).collect()

@@ -4,6 +4,7 @@ use std::io;
 
 use hq_scheme::Message;
 use hq_scheme::winternitz::{ChainHash, EXT_SIGNATURES, Encoding, Winternitz};
+use hq_suites::winternitz::{LevelPars, certified};
 
 use crate::one_time::{OneTimeKey, encode};
 use crate::seed::Seed;
@@ -74,7 +75,7 @@ impl<'s, H: ChainHash, E: Encoding> ExtKey<'s, H, E> {
         let scheme = self.source.scheme;
         if number > 0 {
             let spent = std::mem::replace(&mut self.level, self.source.level(number));
-            let mut link = spent.fallback.sign(&scheme.certified(&self.level.node));
+            let mut link = spent.fallback.sign(&certified(scheme.hash(), &self.level.node));
             scheme.hash().encode(&spent.roots[0], &mut link);
             self.certificates.splice(..0, link);
         }
@@ -96,7 +97,7 @@ impl<'s, H: ChainHash, E: Encoding> ExtKey<'s, H, E> {
 
 impl<'s, H: ChainHash, E: Encoding> Source<'s, H, E> {
     fn level(&self, number: u16) -> Level<'s, H, E> {
-        let pars = self.scheme.level(&self.par, number);
+        let pars = LevelPars::new(self.scheme.hash(), &self.par, number);
         let key = |role, par| {
             OneTimeKey::new(self.scheme, self.seed.child(role, &number.to_le_bytes()), par)
         };

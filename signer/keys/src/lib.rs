@@ -19,11 +19,9 @@
 
 #![cfg_attr(not(feature = "store"), allow(dead_code, reason = "parts serve stored keys only"))]
 
+mod construction;
 mod ext;
-mod goldilocks;
-mod koala;
 mod one_time;
-mod per_field;
 mod sample;
 mod seed;
 mod shape;
@@ -36,9 +34,11 @@ pub mod testing;
 
 pub use ext::ExtKey;
 pub use one_time::OneTimeKey;
+#[doc(hidden)]
+pub use sample::SampleKey;
 pub use sample::{
-    SAMPLE_SLOTS, Sample, SampleError, SampleKey, SampleKind, SampleMessage, SampleOptions,
-    SampleSignature, sample,
+    SAMPLE_SLOTS, Sample, SampleError, SampleKind, SampleMessage, SampleOptions, SampleSignature,
+    sample,
 };
 pub use shape::{Fallback, Mode};
 #[cfg(feature = "store")]
@@ -47,17 +47,16 @@ pub use store::{
     Progress, Recorded, Refusal, Request, Signature, Signer, Status, Track, WHOLE_RANGE, Warning,
     set_state_home,
 };
-#[cfg(feature = "store")]
-#[doc(hidden)]
-pub use store::{disk, journal, keystore, state};
 
-/// What `hq-threshold` builds on besides. Not a stable API.
+/// What `hq-threshold` and `hq-signer` build on besides. Not a stable API.
 #[cfg(feature = "store")]
 #[doc(hidden)]
 pub mod parts {
-    pub use crate::koala::tree::{Tree, filler_places};
+    pub use crate::construction::tree::{Tree, filler_places};
     pub use crate::seed::Seed;
+    pub use crate::store::cache::report;
     pub use crate::store::error::At;
     pub use crate::store::recover::{Scope, recover};
     pub use crate::store::status::near_end;
+    pub use crate::store::{disk, journal, keystore, state};
 }

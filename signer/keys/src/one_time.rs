@@ -4,6 +4,7 @@ use std::io;
 
 use hq_scheme::Message;
 use hq_scheme::winternitz::{ChainHash, Encoding, Winternitz};
+use hq_suites::winternitz::{codeword, walk};
 use zeroize::Zeroizing;
 
 use crate::seed::Seed;
@@ -59,7 +60,7 @@ impl<'s, H: ChainHash, E: Encoding> OneTimeKey<'s, H, E> {
             let mut value = self.secret("chain", chain as u64);
             hash.encode(&value, &mut cache);
             for position in 0..self.scheme.encoding().chain_end() {
-                value = self.scheme.walk(&self.par, chain, position..position + 1, value);
+                value = walk(hash, &self.par, chain, position..position + 1, value);
                 hash.encode(&value, &mut cache);
             }
         }
@@ -80,7 +81,7 @@ impl<'s, H: ChainHash, E: Encoding> OneTimeKey<'s, H, E> {
     pub(crate) fn reveal(&self, message: &Message) -> Vec<u8> {
         let attempt = |number: u64| {
             let rho = self.secret("rho", number);
-            Some((rho, self.scheme.codeword(&self.par, &rho, message)?))
+            Some((rho, codeword(self.scheme, &self.par, &rho, message)?))
         };
         let (rho, digits) = (0..).find_map(attempt).expect("the search ends only with a codeword");
         let values = digits.into_iter().enumerate().map(|(chain, digit)| self.value(chain, digit));
@@ -92,7 +93,13 @@ impl<'s, H: ChainHash, E: Encoding> OneTimeKey<'s, H, E> {
         let cached =
             self.cache.get(at..at + H::BYTES).and_then(|bytes| self.scheme.hash().decode(bytes));
         cached.unwrap_or_else(|| {
-            self.scheme.walk(&self.par, chain, 0..position, self.secret("chain", chain as u64))
+            walk(
+                self.scheme.hash(),
+                &self.par,
+                chain,
+                0..position,
+                self.secret("chain", chain as u64),
+            )
         })
     }
 

@@ -1,7 +1,12 @@
 //! Throw-away committees with their signatures, for trials. Anyone can compute these keys.
 
-use hq_scheme::{Kind, Message, PublicKey, Suite};
+use std::str::FromStr;
+
+use hq_scheme::{Kind, Message, ParseError, PublicKey, Suite};
+use hq_suites::names;
 use rayon::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize};
+use strum::{VariantArray, VariantNames};
 
 use crate::seed::Seed;
 use crate::shape::{Fallback, Mode, Shape};
@@ -48,16 +53,67 @@ pub struct SampleOptions {
     pub seed: u64,
 }
 
-hq_scheme::named_enum! {
-    /// The kinds of key in a sampled committee.
-    SampleKind, "kind" {
-        /// XMSS keys.
-        #[default]
-        Xmss = 0, "xmss";
-        /// BPQS keys of every mode, which sign at several depths, all provable.
-        Bpqs = 1, "bpqs";
-        /// XMSS keys at the even positions and BPQS keys at the odd ones.
-        Mixed = 2, "mixed";
+/// The kinds of key in a sampled committee.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SampleKind {
+    /// XMSS keys.
+    #[default]
+    Xmss = 0,
+    /// BPQS keys of every mode, which sign at several depths, all provable.
+    Bpqs = 1,
+    /// XMSS keys at the even positions and BPQS keys at the odd ones.
+    Mixed = 2,
+}
+
+impl SampleKind {
+    /// Every value that this release knows.
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
+
+    /// The name in files and on command lines.
+    pub const fn name(self) -> &'static str {
+        <Self as VariantNames>::VARIANTS[self as usize]
+    }
+
+    /// The byte in binary formats and hashes.
+    pub const fn code(self) -> u8 {
+        self as u8
+    }
+
+    /// The inverse of [`Self::code`].
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
+    }
+}
+
+impl FromStr for SampleKind {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        names::parse("kind", text)
+    }
+}
+
+impl<'de> Deserialize<'de> for SampleKind {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        names::deserialize(from)
     }
 }
 
@@ -173,7 +229,6 @@ pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
 }
 
 /// The XMSS key of one sampled member, kept in memory to sign again and again with no journal.
-#[doc(hidden)]
 pub struct SampleKey(Xmss);
 
 impl SampleKey {
@@ -182,9 +237,10 @@ impl SampleKey {
     pub fn new(suite: Suite, seed: u64, member: usize, slot: u32) -> Self {
         let seed = Seed::throw_away(seed).child("member", &(member as u64).to_le_bytes());
         let slots = slot - slot % SAMPLE_SLOTS..=slot | (SAMPLE_SLOTS - 1);
-        Self(Xmss::new(suite, &seed, slots))
+        Self(Xmss::from_seed(suite, &seed, slots))
     }
 
+    /// The key that its signatures lead to.
     pub fn public_key(&self) -> PublicKey {
         self.0.public_key()
     }
@@ -198,7 +254,7 @@ impl SampleKey {
 type Member = ((Kind, PublicKey), Option<Vec<u8>>);
 
 fn xmss_member(options: &SampleOptions, seed: &Seed, message: Option<&Message>) -> Member {
-    let key = Xmss::new(options.suite, seed, 0..=SAMPLE_SLOTS - 1);
+    let key = Xmss::from_seed(options.suite, seed, 0..=SAMPLE_SLOTS - 1);
     ((Kind::Xmss, key.public_key()), message.map(|message| key.sign(options.slot, message)))
 }
 

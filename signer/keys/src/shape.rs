@@ -1,37 +1,144 @@
 //! The modes of a BPQS key, each as a choice of what ends every block on every side.
 
-use hq_scheme::koala::bpqs::{Address, MAX_BLOCKS};
-use hq_scheme::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, named_enum};
+use std::str::FromStr;
 
-named_enum! {
-    /// How a BPQS key goes on after its first block of one-time keys.
-    Mode, "mode" {
-        /// It does not: height + 1 signatures in all.
-        Few = 0, "few";
-        /// As `Full`, with one message to a block.
-        Ext = 1, "ext";
-        /// A fallback key ends each block and certifies the next.
-        #[default]
-        Full = 2, "full";
-        /// Another scheme's key ends the block.
-        Vers1 = 3, "vers1";
-        /// `Few` beside another scheme, both certified when first used.
-        CombinedA = 4, "combined-a";
-        /// `Few` beside another scheme, both under the root from the start.
-        CombinedB = 5, "combined-b";
-        /// `Few` from the start, beside another scheme that is certified when first used.
-        CombinedC = 6, "combined-c";
+use hq_scheme::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, ParseError};
+use hq_suites::bpqs::{Address, MAX_BLOCKS};
+use hq_suites::names;
+use serde::{Deserialize, Deserializer, Serialize};
+use strum::{VariantArray, VariantNames};
+
+/// How a BPQS key goes on after its first block of one-time keys.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Mode {
+    /// It does not: height + 1 signatures in all.
+    Few = 0,
+    /// As `Full`, with one message to a block.
+    Ext = 1,
+    /// A fallback key ends each block and certifies the next.
+    #[default]
+    Full = 2,
+    /// Another scheme's key ends the block.
+    Vers1 = 3,
+    /// `Few` beside another scheme, both certified when first used.
+    CombinedA = 4,
+    /// `Few` beside another scheme, both under the root from the start.
+    CombinedB = 5,
+    /// `Few` from the start, beside another scheme that is certified when first used.
+    CombinedC = 6,
+}
+
+impl Mode {
+    /// Every value that this release knows.
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
+
+    /// The name in files and on command lines.
+    pub const fn name(self) -> &'static str {
+        <Self as VariantNames>::VARIANTS[self as usize]
+    }
+
+    /// The byte in binary formats and hashes.
+    pub const fn code(self) -> u8 {
+        self as u8
+    }
+
+    /// The inverse of [`Self::code`].
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
     }
 }
 
-named_enum! {
-    /// The other scheme in a `vers1` or combined key.
-    Fallback, "fallback" {
-        /// XMSS of the same suite: one signature a slot, which can be proved.
-        #[default]
-        Xmss = 0, "xmss";
-        /// SLH-DSA-SHA2-128s: stateless, and never proved.
-        SlhDsa = 1, "slh-dsa";
+impl FromStr for Mode {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        names::parse("mode", text)
+    }
+}
+
+impl<'de> Deserialize<'de> for Mode {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        names::deserialize(from)
+    }
+}
+
+/// The other scheme in a `vers1` or combined key.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Fallback {
+    /// XMSS of the same suite: one signature a slot, which can be proved.
+    #[default]
+    Xmss = 0,
+    /// SLH-DSA-SHA2-128s: stateless, and never proved.
+    SlhDsa = 1,
+}
+
+impl Fallback {
+    /// Every value that this release knows.
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
+
+    /// The name in files and on command lines.
+    pub const fn name(self) -> &'static str {
+        <Self as VariantNames>::VARIANTS[self as usize]
+    }
+
+    /// The byte in binary formats and hashes.
+    pub const fn code(self) -> u8 {
+        self as u8
+    }
+
+    /// The inverse of [`Self::code`].
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
+    }
+}
+
+impl FromStr for Fallback {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        names::parse("fallback", text)
+    }
+}
+
+impl<'de> Deserialize<'de> for Fallback {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        names::deserialize(from)
     }
 }
 

@@ -15,42 +15,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod address;
-mod checkpoint;
-mod committee_tree;
-mod error;
-mod message;
-mod provable;
-mod public_key;
-mod suite;
-mod verify;
+mod named_enum;
 
+pub use hq_suites::checkpoint::{Checkpoint, verify_with_checkpoint};
+pub use hq_suites::provable::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, Unprovable, provable};
+pub use hq_suites::verify::{Signed, verify, verify_batch};
+pub use hq_suites::{
+    InvalidSignature, Kind, Message, ParseError, PublicKey, Suite, decode_hex, encode_hex,
+};
 #[doc(hidden)]
-pub mod goldilocks;
-#[doc(hidden)]
-pub mod koala;
-#[doc(hidden)]
-pub mod text;
-pub mod winternitz;
+pub use hq_suites::{goldilocks, koala, text};
 
-pub use checkpoint::{Checkpoint, verify_with_checkpoint};
-#[doc(hidden)]
-pub use committee_tree::CommitteeTree;
-pub use error::{InvalidSignature, ParseError};
-pub use message::Message;
-pub use provable::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, Unprovable, provable};
-pub use public_key::PublicKey;
-pub use suite::{Kind, Suite};
-pub use verify::{Signed, verify, verify_batch};
+pub mod winternitz {
+    //! Winternitz one-time signatures over any encoding and hash, for native use and for comparison.
+    //!
+    //! Nothing here can be proved: the suites fix their own parameters. `hq_keys::OneTimeKey` and
+    //! `hq_keys::ExtKey` sign.
 
-/// Reads hex in either case, with or without `0x`.
-pub fn decode_hex(text: &str) -> Result<Vec<u8>, ParseError> {
-    let text = text.trim();
-    let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")).unwrap_or(text);
-    const_hex::decode(digits).map_err(|error| ParseError::Hex(error.to_string()))
-}
-
-/// Writes lower-case hex with `0x`.
-pub fn encode_hex(bytes: &[u8]) -> String {
-    format!("0x{}", const_hex::encode(bytes))
+    pub use hq_suites::winternitz::{
+        ChainHash, Checksum, EXT_SIGNATURES, Encoding, ParameterError, Poseidon, Sha256, Sha384,
+        TargetSum, Winternitz,
+    };
 }

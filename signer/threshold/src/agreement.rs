@@ -6,12 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use hq_keys::journal::{Entry, Journal};
-use hq_keys::state::Track;
+use hq_keys::parts::journal::{Entry, Journal};
+use hq_keys::parts::state::Track;
 use hq_scheme::Message;
-use hq_scheme::koala::Key;
+use hq_suites::koala::Key;
 
-use crate::net::{Channel, Received, Round, Step};
+use crate::net::{Channel, Received, Round, RoundKind};
 use crate::secret::hash;
 use crate::{Error, Fault};
 
@@ -138,7 +138,7 @@ pub fn agree(
 ) -> Result<Agreed, Error> {
     let statement = request.encode();
     let own = [&statement[..], &nonce()?, &[u8::from(prepared)]].concat();
-    let round = channel.broadcast(Step::Commit, &own);
+    let round = channel.broadcast(RoundKind::Commit, &own);
     let walk = channel.gather(round, |all| {
         let tally = request.tally(all);
         (tally.nonces.len() >= needs.parties(&tally)).then(|| needs.walk(&tally))

@@ -2,10 +2,13 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use hq_committee::json::{self, Integer};
 use hq_scheme::{ParseError, Suite, decode_hex, encode_hex};
+use hq_suites::{KoalaSuite, names};
 use serde::{Deserialize, Deserializer, Serialize, de};
+use strum::{VariantArray, VariantNames};
 
 use crate::error::usage;
 use crate::secret::hash;
@@ -16,14 +19,65 @@ const VERSION: u64 = 1;
 const MAX_PARTIES: u64 = 10;
 const MAX_SLOTS: u64 = 1 << 20;
 
-hq_scheme::named_enum! {
-    /// How a key is shared.
-    Protocol, "protocol" {
-        /// Shamir shares that the parties make together.
-        #[default]
-        Mpc = 0, "mpc";
-        /// XOR shares from a trusted dealer, completed by a helper.
-        Dealer = 1, "dealer";
+/// How a key is shared.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Protocol {
+    /// Shamir shares that the parties make together.
+    #[default]
+    Mpc = 0,
+    /// XOR shares from a trusted dealer, completed by a helper.
+    Dealer = 1,
+}
+
+impl Protocol {
+    /// Every value that this release knows.
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
+
+    /// The name in files and on command lines.
+    pub const fn name(self) -> &'static str {
+        <Self as VariantNames>::VARIANTS[self as usize]
+    }
+
+    /// The byte in binary formats and hashes.
+    pub const fn code(self) -> u8 {
+        self as u8
+    }
+
+    /// The inverse of [`Self::code`].
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
+    }
+}
+
+impl FromStr for Protocol {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        names::parse("protocol", text)
+    }
+}
+
+impl<'de> Deserialize<'de> for Protocol {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        names::deserialize(from)
     }
 }
 
@@ -79,6 +133,7 @@ pub struct Plan {
 #[derive(Clone, Debug)]
 pub struct Cluster {
     plan: Plan,
+    suite: KoalaSuite,
     id: [u8; 32],
 }
 
@@ -123,14 +178,23 @@ impl Plan {
         self.parties.iter().chain(&self.dealer).chain(&self.helper)
     }
 
-    fn check(&self) -> Result<(), Error> {
+    /// The suite, if everything is in order.
+    fn check(&self) -> Result<KoalaSuite, Error> {
+        if self.version != VERSION {
+            return usage(format!(
+                "the cluster's format version is {}, not {VERSION}",
+                self.version
+            ));
+        }
+        let Some(suite) = KoalaSuite::of(self.suite) else {
+            let suite = self.suite;
+            return usage(format!(
+                "threshold keys are for the poseidon2 and lean suites, not {suite}"
+            ));
+        };
         let (n, t, q) = (self.parties.len() as u64, self.faults, self.quorum);
         let (mpc, extras) = (self.protocol == Protocol::Mpc, self.nodes().count() as u64 - n);
-        usage(if self.version != VERSION {
-            format!("the cluster's format version is {}, not {VERSION}", self.version)
-        } else if !matches!(self.suite, Suite::Poseidon2 | Suite::Lean) {
-            format!("threshold keys are for the poseidon2 and lean suites, not {}", self.suite)
-        } else if !(2..=MAX_PARTIES).contains(&n) {
+        usage(if !(2..=MAX_PARTIES).contains(&n) {
             format!("a cluster has 2 to {MAX_PARTIES} parties, not {n}")
         } else if mpc && (t == 0 || t > (n - 1) / 2) {
             format!("mpc needs t ≥ 1 faults and n ≥ 2t + 1 parties; here n is {n} and t is {t}")
@@ -146,7 +210,7 @@ impl Plan {
         } else if extras != if mpc { 0 } else { 2 } {
             "the dealer protocol needs a dealer and a helper, and mpc takes neither".to_owned()
         } else {
-            return self.check_nodes();
+            return self.check_nodes().map(|()| suite);
         })
     }
 
@@ -167,11 +231,12 @@ impl Plan {
 impl Cluster {
     /// Refuses a plan under which a slot could open two codewords.
     pub fn new(plan: Plan) -> Result<Self, Error> {
-        plan.check()?;
+        let suite = plan.check()?;
         let numbers = [plan.first_slot, plan.slots, plan.faults, plan.quorum].map(u64::to_le_bytes);
         let identities: Vec<_> = plan.nodes().flat_map(|node| node.identity.0).collect();
         let codes = [plan.protocol.code(), plan.suite.code()];
-        Ok(Self { id: hash("cluster", &[&codes, numbers.as_flattened(), &identities]), plan })
+        let id = hash("cluster", &[&codes, numbers.as_flattened(), &identities]);
+        Ok(Self { plan, suite, id })
     }
 
     /// Reads a `cluster.json`.
@@ -203,6 +268,10 @@ impl Cluster {
     /// The size of the helper's file, with [`Protocol::Dealer`].
     pub fn helper_bytes(&self) -> u64 {
         crate::dealer::helper_bytes(self)
+    }
+
+    pub(crate) const fn suite(&self) -> KoalaSuite {
+        self.suite
     }
 
     pub(crate) fn everyone(&self) -> Parties {

@@ -8,11 +8,11 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use hq_committee::Member;
-use hq_keys::disk::{self, Draft};
-use hq_keys::journal::{Journal, Site};
-use hq_keys::keystore::Keystore;
+use hq_keys::parts::disk::{self, Draft};
+use hq_keys::parts::journal::{Journal, Site};
+use hq_keys::parts::keystore::Keystore;
+use hq_keys::parts::state::{Spans, State, Track};
 use hq_keys::parts::{At, Seed, near_end};
-use hq_keys::state::{Spans, State, Track};
 use hq_keys::{KeyError, Password, Recorded, Warning};
 use hq_scheme::{Kind, PublicKey, Suite};
 use serde::Serialize;
@@ -73,7 +73,7 @@ impl PartyFolder {
         let node = Node { identity: Credentials::new(&seed).identity, address: address.to_owned() };
         let keystore =
             Keystore::seal(seed.as_bytes(), password, node.identity.0.to_vec(), scheme())?;
-        keystore.write(draft.path(), &State::new(&keystore, Spans::default())?, (0, 0))?;
+        keystore.write(draft.path(), &State::new(&keystore.uuid, Spans::default())?, (0, 0))?;
         disk::write(&draft.path().join(IDENTITY), format!("{}\n", json!(node)).as_bytes())?;
         draft.finish()?;
         Ok(node)
@@ -192,7 +192,7 @@ impl PartyFolder {
                 fs::remove_file(&name).at(&name)?;
             }
         }
-        Journal::create(&folder, State::new(&self.keystore, spans(cluster.slots()))?)?;
+        Journal::create(&folder, State::new(&self.keystore.uuid, spans(cluster.slots()))?)?;
         write_public(&folder, cluster, key)?;
         disk::sync_folder(&folder)?;
         fs::rename(&folder, self.path.join(KEY)).at(&folder)?;

@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 
 use hq_keys::parts::{Seed, Tree, filler_places};
-use hq_scheme::koala::encoding::{self, CHAINS, Digits};
-use hq_scheme::koala::wots::{CAPACITY, LEAF_BLOCKS, leaf_block};
-use hq_scheme::koala::{
+use hq_scheme::Message;
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::{self, CHAINS, Digits};
+use hq_suites::koala::wots::{CAPACITY, LEAF_BLOCKS, leaf_block};
+use hq_suites::koala::{
     DIGEST_LEN, Digest, F, Hasher, Key, Par, RHO_LEN, Rho, WIDE, bytes, concat, xmss,
 };
-use hq_scheme::{Message, Suite};
 
 use crate::secret::{Stream, Wiped};
 
@@ -20,9 +21,8 @@ pub struct Hashes {
 }
 
 impl Hashes {
-    /// `suite` comes from a [`crate::Cluster`], which admits only KoalaBear's.
-    pub fn new(suite: Suite, par: Par) -> Self {
-        Self { hasher: Hasher::of(suite), par }
+    pub fn new(suite: KoalaSuite, par: Par) -> Self {
+        Self { hasher: suite.hasher(), par }
     }
 
     /// The first `rho` of the coin's stream that gives a codeword. Nobody has a choice in it.
@@ -96,7 +96,7 @@ impl Hashes {
         levels: RangeInclusive<usize>,
         first: u32,
         nodes: Vec<Digest>,
-    ) -> Tree {
+    ) -> Tree<Hasher> {
         let (lowest, top) = levels.into_inner();
         let filler = |(level, index): (usize, u32)| {
             let place = [level as u32, index].map(u32::to_le_bytes);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hq_keys::Progress;
 
-use crate::testing::Tap;
+use crate::net::Tap;
 
 /// How a party waits for the others. Parties need not agree on these.
 #[derive(Clone)]

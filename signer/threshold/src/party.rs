@@ -6,11 +6,11 @@ use std::fs::{self, File};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use hq_keys::disk::{self, Draft};
-use hq_keys::parts::{self, At, Scope, Seed};
-use hq_keys::{LastUsed, Password, keystore};
+use hq_keys::parts::disk::{self, Draft};
+use hq_keys::parts::{self, At, Scope, Seed, keystore};
+use hq_keys::{LastUsed, Password};
 use hq_scheme::PublicKey;
-use hq_scheme::koala::Key;
+use hq_suites::koala::Key;
 
 pub use self::sign::Signed;
 use crate::dealer::MAX_HELPER_BYTES;
@@ -20,7 +20,7 @@ use crate::folder::{self, CLUSTER, KEY, UNFINISHED};
 use crate::mpc::keygen;
 use crate::mpc::store::{KEYS, Stored, TREE};
 use crate::net::tls::Credentials;
-use crate::net::{Channel, Step};
+use crate::net::{Channel, RoundKind};
 use crate::vault::Vault;
 use crate::{Cluster, Error, Fault, Helper, Options, Parties, PartyFolder, Protocol};
 
@@ -144,7 +144,7 @@ impl Party {
         let mut channel = self.connect(cluster, (me, cluster.everyone()), "deal", options)?;
         dealer.hand_out(&mut channel)?;
         draft.finish()?;
-        channel.broadcast(Step::Confirm, &[]);
+        channel.broadcast(RoundKind::Confirm, &[]);
         Ok(dealer.key().into())
     }
 

@@ -6,7 +6,7 @@ use aes::Aes256;
 use ctr::Ctr64LE;
 use ctr::cipher::{KeyIvInit, StreamCipher};
 use hq_keys::parts::Seed;
-use hq_scheme::koala::{F, P};
+use hq_suites::koala::{F, P};
 use sha2::{Digest, Sha256};
 
 /// As `Zeroizing<Vec<T>>`, for field elements too, and at the speed of `memset`.
@@ -132,7 +132,7 @@ fn from_words(words: impl Iterator<Item = u32>, elements: &mut [F]) {
 pub fn encode(elements: &[F]) -> Wiped<u8> {
     let mut bytes = Wiped::zeros(4 * elements.len());
     for (bytes, &element) in bytes.as_chunks_mut().0.iter_mut().zip(elements) {
-        *bytes = hq_scheme::koala::word(element).to_le_bytes();
+        *bytes = hq_suites::koala::word(element).to_le_bytes();
     }
     bytes
 }

@@ -3,12 +3,11 @@
 #![allow(missing_docs, reason = "internal to the workspace")]
 
 use std::io;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hq_keys::parts::Seed;
 use hq_scheme::Message;
-use hq_scheme::koala::{Digest, F, Hasher, Key, Rho, bytes};
+use hq_suites::koala::{Digest, F, Hasher, Key, Rho, bytes};
 
 use crate::mpc::chains::{Chains, Shape};
 pub use crate::mpc::cubes::soundness_bits;
@@ -18,14 +17,10 @@ use crate::mpc::poseidon::{Pass, Permutation};
 use crate::mpc::prss::Prss;
 use crate::mpc::sign::{Encoding, Signing};
 use crate::net::tls;
-pub use crate::net::{HEADER, Step, Traffic};
+pub use crate::net::{HEADER, RoundKind, Tap, Traffic};
 use crate::one_time::Hashes;
 use crate::secret::Stream;
-use crate::{Cluster, Error, Node, Options, Party};
-
-/// Makes a party corrupt: it sees each frame with its step and receiver, the party's own copy too,
-/// may change it, and says whether it is sent.
-pub type Tap = Arc<dyn Fn(Step, usize, &mut Vec<u8>) -> bool + Send + Sync>;
+use crate::{Cluster, Error, Node, Options, Party, Signed};
 
 /// The paper's shape: 78 chains of 2 bits, with half of the largest sum.
 const PAPER: Shape = Shape { chains: 78, length: 3, sum: 117 };
@@ -41,9 +36,9 @@ pub struct PaperKey {
 impl PaperKey {
     /// All parties of a finished key call this together.
     pub fn generate(party: &Party, slot: u32, options: &Options) -> Result<Self, Error> {
-        let (cluster, key) =
-            (party.folder().cluster()?, *party.folder().status()?.public_key.koala());
-        let chains = Chains::new(PAPER, cluster.plan().suite, key.par);
+        let cluster = party.folder().cluster()?;
+        let key = Key::of(&party.folder().public_key()?).expect("a cluster's suite is KoalaBear's");
+        let chains = Chains::new(PAPER, cluster.suite(), key.par);
         let (prss, ends) = with_engine(party, &cluster, options, |engine| {
             Ok(chains.walk(engine, slot..=slot)?.ends)
         })?;
@@ -59,7 +54,7 @@ impl PaperKey {
         done: impl FnOnce(Traffic) -> T,
     ) -> Result<T, Error> {
         let cluster = party.folder().cluster()?;
-        let (suite, par, faults) = (cluster.plan().suite, self.key.par, cluster.faults());
+        let (suite, par, faults) = (cluster.suite(), self.key.par, cluster.faults());
         let mut journal = party.folder().journal(&party.folder().public_key()?)?;
         let (mut channel, agreed) = party.agree(
             &cluster,
@@ -100,6 +95,11 @@ impl Encoding for PaperKey {
     }
 }
 
+/// What making a signature cost this party.
+pub const fn traffic(signed: &Signed<'_>) -> Traffic {
+    signed.channel.traffic
+}
+
 /// What one permutation on shares took.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Permuted {
@@ -126,13 +126,13 @@ pub fn permute(
             (Pass::new(permutation, input.as_chunks().0), engine.channel.traffic);
         while engine.layer(&mut pass, &mut cubes)? {}
         let rounds = engine.channel.traffic.rounds - before.rounds;
-        let mut state = engine.open(Step::Open, &input)?.as_chunks().0[0];
+        let mut state = engine.open(RoundKind::Open, &input)?.as_chunks().0[0];
         clear(&mut state);
-        let right = *engine.open(Step::Open, &pass.states()[0])? == state;
+        let right = *engine.open(RoundKind::Open, &pass.states()[0])? == state;
         Ok(Permuted { tuples: cubes.used(), rounds, right })
     }
-    let suite = cluster.plan().suite;
-    let Hasher { narrow, wide, .. } = Hasher::of(suite);
+    let suite = cluster.suite();
+    let Hasher { narrow, wide, .. } = suite.hasher();
     let both = with_engine(party, cluster, options, |engine| {
         let first = one(engine, &Permutation::narrow(suite), |state| narrow.permute(state))?;
         Ok([first, one(engine, &Permutation::wide(suite), |state| wide.permute(state))?])
@@ -165,7 +165,7 @@ pub fn chatter(
     let who = (party.folder().position(cluster)?, cluster.everyone());
     let mut channel = party.connect(cluster, who, "chatter", options)?;
     for _ in 0..frames {
-        let round = channel.broadcast(Step::Layer, &vec![0; size]);
+        let round = channel.broadcast(RoundKind::Layer, &vec![0; size]);
         if listens {
             channel.all(round)?;
         }

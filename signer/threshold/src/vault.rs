@@ -7,9 +7,8 @@ use std::path::PathBuf;
 
 use aes_gcm::Aes256Gcm;
 use aes_gcm::aead::{Aead, KeyInit, Payload};
-use hq_keys::disk;
-use hq_keys::parts::{At, Seed};
-use hq_scheme::koala::F;
+use hq_keys::parts::{At, Seed, disk};
+use hq_suites::koala::F;
 
 use crate::secret::{self, Shares, Wiped};
 use crate::{Cluster, Error};

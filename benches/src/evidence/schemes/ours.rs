@@ -1,7 +1,7 @@
 //! Our signatures, from keys in memory, so with no journal.
 
-use hq_keys::testing::Bpqs;
-use hq_keys::{ExtKey, Fallback, Mode, SAMPLE_SLOTS, SampleKey};
+use hq_keys::testing::{Bpqs, SampleKey};
+use hq_keys::{ExtKey, Fallback, Mode, SAMPLE_SLOTS};
 use hq_scheme::winternitz::{ChainHash, Checksum, Encoding, Winternitz};
 use hq_scheme::{Kind, PublicKey, Signed, Suite};
 

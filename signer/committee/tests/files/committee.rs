@@ -75,7 +75,11 @@ fn a_misspelt_weight_never_counts_as_1() {
         let error = Committee::from_json(text.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(&format!("member 0: there is a field {name:?}")), "{error}");
     }
-    let beside = edited(|file| file["members"][0]["height"] = json!(5)).unwrap();
+    let beside = edited(|file| {
+        file["members"][0]["weight"] = json!(clean().members()[0].weight);
+        file["members"][0]["height"] = json!(5);
+    })
+    .unwrap();
     assert_eq!(beside.0.id(), clean().id());
 }
 

@@ -1,19 +1,11 @@
-//! Secret keys, written once and compiled for each field: the parent module names it as `field`.
+//! XMSS and BPQS secret keys over any [`hq_suites::SigningHash`].
 //!
 //! Nothing here remembers what it signed: the journal does.
 
 pub mod bpqs;
-mod lanes;
 pub mod lean;
-mod prf;
-#[cfg(feature = "store")]
-pub mod secret;
+pub mod prf;
 pub mod stateless;
-pub mod throw_away;
 pub mod tree;
-#[cfg(feature = "store")]
-mod trees;
 pub mod wots;
 pub mod xmss;
-
-use super::field;

@@ -1,9 +1,9 @@
 //! The SLH-DSA key inside a BPQS key.
 
-use super::field::Key;
-use super::field::bpqs::Address;
-use super::field::bpqs::slh_dsa::{CONTEXT, KEY_BYTES, Parameters, SlhDsa, signed_bytes};
 use hq_scheme::Message;
+use hq_suites::bpqs::Address;
+use hq_suites::bpqs::slh_dsa::{CONTEXT, KEY_BYTES, Parameters, SlhDsa, signed_bytes};
+use hq_suites::{Key, TweakableHash};
 use slh_dsa::SigningKey;
 use slh_dsa::signature::Keypair;
 
@@ -22,7 +22,13 @@ impl StatelessSecret {
     }
 
     /// The deterministic variant of FIPS 205, so that a repeated request gets the same bytes.
-    pub fn sign(&self, at: Address, outer: &Key, slot: u32, message: &Message) -> SlhDsa {
+    pub fn sign(
+        &self,
+        at: Address,
+        outer: &Key<impl TweakableHash>,
+        slot: u32,
+        message: &Message,
+    ) -> SlhDsa {
         let signed =
             self.0.try_sign_with_context(&signed_bytes(outer, slot, message), CONTEXT, None);
         let signature = signed.expect("the context is shorter than 256 bytes").to_bytes();

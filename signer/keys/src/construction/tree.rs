@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "internal to the workspace")]
 
-use super::field::{Digest, Hasher, Par, compress_input, tweak};
+use hq_suites::{NodeInput, TweakableHash};
 use rayon::prelude::*;
 
 /// Few enough hashes to stay in cache, and enough to be worth another core.
@@ -22,23 +22,23 @@ pub fn filler_places(level: usize, top: usize, mut first: u32, mut last: u32) ->
     places
 }
 
-pub struct Tree {
+pub struct Tree<H: TweakableHash> {
     lowest: usize,
     /// The index of each level's first node, and its nodes.
-    layers: Vec<(u32, Vec<Digest>)>,
-    root: Digest,
+    layers: Vec<(u32, Vec<H::Digest>)>,
+    root: H::Digest,
 }
 
-impl Tree {
+impl<H: TweakableHash> Tree<H> {
     /// Hashes `nodes`, which start at `start`, up to their one ancestor at level `top`.
     /// `fillers` follow the order of [`filler_places`].
     pub fn build(
-        hasher: &Hasher,
-        par: &Par,
+        hash: &H,
+        par: &H::Par,
         start: Place,
         top: usize,
-        mut nodes: Vec<Digest>,
-        fillers: &[Digest],
+        mut nodes: Vec<H::Digest>,
+        fillers: &[H::Digest],
     ) -> Self {
         let (lowest, mut first) = start;
         let (mut layers, mut fillers) = (Vec::new(), fillers.iter().copied());
@@ -50,32 +50,37 @@ impl Tree {
             if nodes.len() & 1 == 1 {
                 nodes.extend(fillers.next());
             }
-            let parents = parents(hasher, par, (level + 1, first >> 1), nodes.as_chunks().0);
+            let parents = parents(hash, par, (level + 1, first >> 1), nodes.as_chunks().0);
             layers.push((first, std::mem::replace(&mut nodes, parents)));
             first >>= 1;
         }
         Self { lowest, layers, root: nodes[0] }
     }
 
-    pub fn root(&self) -> Digest {
+    pub fn root(&self) -> H::Digest {
         self.root
     }
 
     /// A node that lies below the root, on or beside the known run.
-    pub fn node(&self, (level, index): Place) -> Digest {
+    pub fn node(&self, (level, index): Place) -> H::Digest {
         let (first, nodes) = &self.layers[level - self.lowest];
         nodes[(index - first) as usize]
     }
 }
 
-fn parents(hasher: &Hasher, par: &Par, start: Place, pairs: &[[Digest; 2]]) -> Vec<Digest> {
+fn parents<H: TweakableHash>(
+    hash: &H,
+    par: &H::Par,
+    start: Place,
+    pairs: &[[H::Digest; 2]],
+) -> Vec<H::Digest> {
     let (level, first) = start;
-    let task = |(task, pairs): (usize, &[[Digest; 2]])| {
-        let input = |(at, [left, right]): (usize, &[Digest; 2])| {
+    let task = |(task, pairs): (usize, &[[H::Digest; 2]])| {
+        let input = |(at, &children): (usize, &[H::Digest; 2])| {
             let index = first + (task * PARENTS_PER_TASK + at) as u32;
-            compress_input(par, &tweak::tree(level, index), left, right)
+            NodeInput::Xmss { par: *par, level, index, children }
         };
-        hasher.wide.compress_each(&pairs.iter().enumerate().map(input).collect::<Vec<_>>())
+        hash.node_hashes(pairs.iter().enumerate().map(input))
     };
     if pairs.len() <= PARENTS_PER_TASK {
         return task((0, pairs));

@@ -2,14 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::field::xmss::{HEIGHT, Signature, context};
-use super::field::{Digest, Hasher, Key, tweak};
-use hq_scheme::{Message, Suite};
+use hq_scheme::Message;
+use hq_suites::xmss::{HEIGHT, Signature};
+use hq_suites::{Key, OneTimeUse, SigningHash};
 
-use super::lean::LeanSecret;
-use super::prf::Prf;
+use super::lean::{LeanPrf, LeanSecret};
 use super::tree::{self, Place, Tree};
-use super::wots::OneTimeKeys;
+use super::wots::{OneTimeKeys, SuiteHash};
 use crate::seed::Seed;
 
 /// The level of the bottom trees' roots.
@@ -20,21 +19,30 @@ pub fn top_filler_places(slots: &RangeInclusive<u32>) -> Vec<Place> {
     tree::filler_places(SPLIT, HEIGHT, slots.start() >> SPLIT, slots.end() >> SPLIT)
 }
 
-pub struct XmssSecret {
-    keys: OneTimeKeys,
+pub struct XmssSecret<H: SigningHash> {
+    hash: &'static H,
+    par: H::Par,
+    source: Source<H>,
     /// Never empty.
     slots: RangeInclusive<u32>,
 }
 
-impl XmssSecret {
-    pub fn new(suite: Suite, seed: &Seed, slots: RangeInclusive<u32>) -> Self {
-        Self { keys: OneTimeKeys::new(suite, &seed.child("xmss", &[])), slots }
+enum Source<H: SigningHash> {
+    Seed(OneTimeKeys<H>),
+    Imported { keys: OneTimeKeys<H, LeanPrf>, top_fillers: Vec<H::Digest> },
+}
+
+impl<H: SigningHash> XmssSecret<H> {
+    pub fn new(suite: &SuiteHash<H>, seed: &Seed, slots: RangeInclusive<u32>) -> Self {
+        let keys = OneTimeKeys::new(suite, &seed.child("xmss", &[]));
+        Self { hash: keys.hash, par: keys.par, source: Source::Seed(keys), slots }
     }
 
     /// `slots` are whole bottom trees, and `secret` has the fillers of [`top_filler_places`].
-    pub fn imported(suite: Suite, secret: LeanSecret, slots: RangeInclusive<u32>) -> Self {
-        let (hasher, par) = (Hasher::of(suite), secret.par);
-        Self { keys: OneTimeKeys { hasher, par, prf: Prf::Lean(secret) }, slots }
+    pub fn imported(hash: &'static H, secret: LeanSecret<H>, slots: RangeInclusive<u32>) -> Self {
+        let LeanSecret { prf, par, top_fillers } = secret;
+        let source = Source::Imported { keys: OneTimeKeys { hash, par, prf }, top_fillers };
+        Self { hash, par, source, slots }
     }
 
     /// The numbers of the key's bottom trees.
@@ -49,66 +57,78 @@ impl XmssSecret {
     }
 
     /// The leaves of some slots, which are nearly all the work of making a key.
-    pub fn leaves(&self, slots: RangeInclusive<u32>) -> Vec<Digest> {
+    pub fn leaves(&self, slots: RangeInclusive<u32>) -> Vec<H::Digest> {
         let (first, last) = slots.into_inner();
-        self.keys.leaves((last - first) as usize + 1, |at| context(first + at as u32))
+        let (count, slot) = ((last - first) as usize + 1, |at: usize| first + at as u32);
+        match &self.source {
+            Source::Seed(keys) => keys.leaves(count, |at| H::context(OneTimeUse::Slot(slot(at)))),
+            Source::Imported { keys, .. } => keys.leaves(count, slot),
+        }
     }
 
-    pub fn bottom(&self, number: u32, leaves: Vec<Digest>) -> Tree {
+    pub fn bottom(&self, number: u32, leaves: Vec<H::Digest>) -> Tree<H> {
         self.tree((0, *self.slots_of(number).start()), SPLIT, leaves)
     }
 
     /// The top tree over the roots of all bottom trees.
-    pub fn top(&self, roots: Vec<Digest>) -> Tree {
+    pub fn top(&self, roots: Vec<H::Digest>) -> Tree<H> {
         self.tree((SPLIT, *self.bottoms().start()), HEIGHT, roots)
     }
 
-    pub fn public_key(&self, top: &Tree) -> Key {
-        Key { root: top.root(), par: self.keys.par }
+    pub fn public_key(&self, top: &Tree<H>) -> Key<H> {
+        Key { root: top.root(), par: self.par }
     }
 
     /// `bottom` is the tree that holds `slot`.
-    pub fn sign(&self, top: &Tree, bottom: &Tree, slot: u32, message: &Message) -> Signature {
-        let wots = self.keys.sign_slot(slot, message);
+    pub fn sign(
+        &self,
+        top: &Tree<H>,
+        bottom: &Tree<H>,
+        slot: u32,
+        message: &Message,
+    ) -> Signature<H> {
+        let wots = match &self.source {
+            Source::Seed(keys) => keys.sign_slot(slot, message),
+            Source::Imported { keys, .. } => keys.sign_slot(slot, message),
+        };
         let path = std::array::from_fn(|level| {
             (if level < SPLIT { bottom } else { top }).node((level, (slot >> level) ^ 1))
         });
         Signature { wots, path }
     }
 
-    fn tree(&self, start: Place, top: usize, nodes: Vec<Digest>) -> Tree {
+    fn tree(&self, start: Place, top: usize, nodes: Vec<H::Digest>) -> Tree<H> {
         let (level, first) = start;
         let places = tree::filler_places(level, top, first, first + (nodes.len() - 1) as u32);
-        let tweaks: Vec<_> = places.iter().map(|&(level, at)| tweak::tree(level, at)).collect();
-        let fillers = match &self.keys.prf {
-            Prf::Keyed(prf) => prf.fillers(self.keys.hasher, &tweaks),
+        let fillers = match &self.source {
+            Source::Seed(keys) => self.hash.fillers(&keys.prf.0, &places),
             // Its bottom trees are complete, and take none of these.
-            Prf::Lean(secret) => secret.top_fillers.clone(),
+            Source::Imported { top_fillers, .. } => top_fillers.clone(),
         };
-        Tree::build(self.keys.hasher, &self.keys.par, start, top, nodes, &fillers)
+        Tree::build(self.hash, &self.par, start, top, nodes, &fillers)
     }
 }
 
 /// A key whose slots lie in one bottom tree, held whole in memory.
-pub struct SmallXmss {
-    secret: XmssSecret,
-    bottom: Tree,
-    top: Tree,
+pub struct SmallXmss<H: SigningHash> {
+    secret: XmssSecret<H>,
+    bottom: Tree<H>,
+    top: Tree<H>,
 }
 
-impl SmallXmss {
-    pub fn new(secret: XmssSecret) -> Self {
+impl<H: SigningHash> SmallXmss<H> {
+    pub fn new(secret: XmssSecret<H>) -> Self {
         let number = *secret.bottoms().start();
         let bottom = secret.bottom(number, secret.leaves(secret.slots_of(number)));
         let top = secret.top(vec![bottom.root()]);
         Self { secret, bottom, top }
     }
 
-    pub fn public_key(&self) -> Key {
+    pub fn public_key(&self) -> Key<H> {
         self.secret.public_key(&self.top)
     }
 
-    pub fn sign(&self, slot: u32, message: &Message) -> Signature {
+    pub fn sign(&self, slot: u32, message: &Message) -> Signature<H> {
         self.secret.sign(&self.top, &self.bottom, slot, message)
     }
 }

@@ -4,16 +4,16 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use hq_scheme::koala::DIGEST_BYTES;
+use hq_suites::MAX_DIGEST_BYTES;
 
 use super::{KeyError, disk};
-use crate::koala::xmss::SPLIT;
+use crate::construction::xmss::SPLIT;
 
 pub const FOLDER: &str = "cache";
 /// The format's name and version.
 pub const MAGIC: &[u8] = b"hqtc\x01";
 pub const TAG_BYTES: usize = 32;
-pub const MAX_BYTES: u64 = (MAGIC.len() + (DIGEST_BYTES << SPLIT) + TAG_BYTES) as u64;
+pub const MAX_BYTES: u64 = (MAGIC.len() + (MAX_DIGEST_BYTES << SPLIT) + TAG_BYTES) as u64;
 
 /// Is told, during long work, how many slots are done and how many there are.
 #[derive(Clone, Default)]
@@ -24,11 +24,11 @@ impl Progress {
     pub fn new(report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(report)))
     }
+}
 
-    #[doc(hidden)]
-    pub fn report(&self, done: u64, total: u64) {
-        self.0.iter().for_each(|report| report(done, total));
-    }
+/// Tells `progress` that `done` of `total` slots are done.
+pub fn report(progress: &Progress, done: u64, total: u64) {
+    progress.0.iter().for_each(|report| report(done, total));
 }
 
 /// Copies the cache of one key folder to another.

@@ -9,7 +9,7 @@ use super::error::{At, usage};
 use super::journal::{Journal, Site};
 use super::keystore::{Keystore, damaged};
 use super::scheme::Scheme;
-use super::secret::Secret;
+use super::secret;
 use super::state::State;
 use super::{KeyError, Password, Progress, Recorded, Signer, Status, disk};
 
@@ -78,7 +78,7 @@ impl KeyFolder {
     /// `progress` is told whenever trees must be computed, now or later.
     pub fn unlock(self, password: &Password, progress: Progress) -> Result<Signer, KeyError> {
         let plaintext = self.keystore.open(password)?;
-        let mut secret = Secret::new(&self.scheme, &plaintext, &self.path, progress)?;
+        let mut secret = secret::unlock(&self.scheme, &plaintext, &self.path, progress)?;
         if secret.public_key() != self.public_key {
             return Err(damaged("its secret does not give its public key"));
         }

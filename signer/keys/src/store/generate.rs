@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use hq_scheme::Suite;
-
 use super::disk::Draft;
 use super::folder::KeyFolder;
 use super::journal::Journal;
@@ -11,11 +9,9 @@ use super::keystore::Keystore;
 use super::lean_json::{self, LeanRole};
 use super::ledger::{self, Ledger};
 use super::scheme::{KeyOptions, Scheme};
-use super::secret::Secret;
+use super::secret::{self, Secret};
 use super::state::{LastUsed, State};
 use super::{KeyError, Password, Progress, Signer, cache};
-use crate::koala;
-use crate::per_field::PerField;
 use crate::seed::Seed;
 
 impl Signer {
@@ -33,7 +29,7 @@ impl Signer {
         // Neither folder may turn out to be unusable after hours of work.
         Ledger::folder()?;
         let draft = Draft::new(folder.as_ref())?;
-        let secret = Secret::new(&scheme, seed.as_bytes(), draft.path(), progress)?;
+        let secret = secret::unlock(&scheme, seed.as_bytes(), draft.path(), progress)?;
         let new = NewKey { scheme, plaintext: seed.as_bytes(), secret, used: LastUsed::default() };
         new.store(draft, folder.as_ref(), password)
     }
@@ -63,19 +59,9 @@ impl Signer {
         progress: Progress,
     ) -> Result<Self, KeyError> {
         let key = lean_json::read_either(file, role)?;
-        let slots = Some(key.slots);
-        let scheme =
-            Scheme { suite: Suite::Lean, shape: None, fallback: None, slots, imported: true };
         let draft = Draft::new(folder.as_ref())?;
-        let mut secret =
-            koala::secret::Secret::new(&scheme, &key.plaintext, draft.path(), progress)?;
-        if let Some(trees) = &mut secret.trees {
-            trees.save_roots(&key.roots);
-            key.bottoms.iter().for_each(|(number, leaves)| trees.save_bottom(*number, leaves));
-            trees.unsaved.take().map_or(Ok(()), Err)?;
-        }
+        let (scheme, secret) = secret::import(&key, draft.path(), progress)?;
         let used = LastUsed { slot: last_used_slot, index: None };
-        let secret = Secret(PerField::Koala(secret));
         let new = NewKey { scheme, plaintext: &key.plaintext, secret, used };
         new.store(draft, folder.as_ref(), password)
     }
@@ -84,7 +70,7 @@ impl Signer {
 struct NewKey<'a> {
     scheme: Scheme,
     plaintext: &'a [u8],
-    secret: Secret,
+    secret: Box<dyn Secret>,
     used: LastUsed,
 }
 
@@ -92,7 +78,7 @@ impl NewKey<'_> {
     fn store(mut self, draft: Draft, path: &Path, password: &Password) -> Result<Signer, KeyError> {
         let (key, scheme) = (self.secret.public_key(), self.scheme.to_json());
         let keystore = Keystore::seal(self.plaintext, password, key.to_bytes(), scheme)?;
-        let mut state = State::new(&keystore, self.scheme.whole())?;
+        let mut state = State::new(&keystore.uuid, self.scheme.whole())?;
         state.close_up_to(self.used);
         let folder = KeyFolder::new(path, keystore)?;
         // If the earlier folder is lost, this one is made and stopped, so that it can be recovered.

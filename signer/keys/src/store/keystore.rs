@@ -15,7 +15,7 @@ use zeroize::Zeroizing;
 
 use super::disk::{self, Draft};
 use super::error::{At, KeyError};
-use super::state::{Span, Spans, State, Track};
+use super::state::{Span, Spans, State, Track, random_uuid};
 use super::{Password, database};
 
 pub const FILE: &str = "keystore.json";
@@ -236,12 +236,6 @@ impl Keystore {
         bound.sort_all_objects();
         bound.to_string().into_bytes()
     }
-}
-
-pub(super) fn random_uuid() -> Result<String, KeyError> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)?;
-    Ok(uuid::Builder::from_random_bytes(bytes).into_uuid().to_string())
 }
 
 pub(crate) fn damaged(reason: &str) -> KeyError {

@@ -2,16 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use hq_scheme::Suite;
-use hq_scheme::koala::xmss::HEIGHT;
-use hq_scheme::koala::{Digest, bytes};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::xmss::HEIGHT;
+use hq_suites::koala::{Digest, Hasher, bytes};
 use ssz::Decode;
 use ssz_derive::Decode;
 use zeroize::{Zeroize, Zeroizing};
 
 use super::error::KeyError;
-use crate::koala::lean::LeanSecret;
-use crate::koala::xmss::{SPLIT, XmssSecret, top_filler_places};
+use crate::construction::lean::LeanSecret;
+use crate::construction::xmss::{SPLIT, XmssSecret, top_filler_places};
 
 /// Two bottom trees and the largest top tree take 12.6 MB.
 const MAX_BYTES: usize = 16 << 20;
@@ -107,7 +107,7 @@ impl SecretKey {
         (first | count).is_multiple_of(1 << SPLIT).then_some(first as u32..=last)
     }
 
-    fn gather(&self, slots: RangeInclusive<u32>) -> Option<(LeanKey, XmssSecret)> {
+    fn gather(&self, slots: RangeInclusive<u32>) -> Option<(LeanKey, XmssSecret<Hasher>)> {
         let places = top_filler_places(&slots);
         let mut plaintext = Zeroizing::new(Vec::with_capacity(52 + 32 * places.len()));
         plaintext.extend(self.prf_key.iter().chain(&self.parameter));
@@ -115,7 +115,7 @@ impl SecretKey {
             plaintext.extend(self.top.node(level, index)?);
         }
         let secret = LeanSecret::decode(&plaintext, places.len())?;
-        let secret = XmssSecret::imported(Suite::Lean, secret, slots.clone());
+        let secret = XmssSecret::imported(KoalaSuite::Lean.hasher(), secret, slots.clone());
         let roots = secret.bottoms().map(|at| self.top.digest(SPLIT, at)).collect::<Option<_>>()?;
         let left = u32::from(u16::try_from(self.left_number).ok()?);
         let bottom = |(number, tree): (u32, &Tree)| {

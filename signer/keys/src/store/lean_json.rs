@@ -2,8 +2,13 @@
 //!
 //! No message here quotes the file, since it holds secrets.
 
-use serde::Deserialize;
+use std::str::FromStr;
+
+use hq_scheme::ParseError;
+use hq_suites::names;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
+use strum::{VariantArray, VariantNames};
 use zeroize::Zeroizing;
 
 use super::error::{KeyError, usage};
@@ -12,14 +17,65 @@ use super::lean_file::LeanKey;
 /// Two of the largest keys, in hex and UTF-16, take 101 MB.
 pub const MAX_BYTES: usize = 128 << 20;
 
-hq_scheme::named_enum! {
-    /// Which of a lean validator's two keys.
-    LeanRole, "role" {
-        /// The key that signs votes.
-        #[default]
-        Attestation = 0, "attestation";
-        /// The key that signs blocks.
-        Proposal = 1, "proposal";
+/// Which of a lean validator's two keys.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LeanRole {
+    /// The key that signs votes.
+    #[default]
+    Attestation = 0,
+    /// The key that signs blocks.
+    Proposal = 1,
+}
+
+impl LeanRole {
+    /// Every value that this release knows.
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
+
+    /// The name in files and on command lines.
+    pub const fn name(self) -> &'static str {
+        <Self as VariantNames>::VARIANTS[self as usize]
+    }
+
+    /// The byte in binary formats and hashes.
+    pub const fn code(self) -> u8 {
+        self as u8
+    }
+
+    /// The inverse of [`Self::code`].
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
+    }
+}
+
+impl FromStr for LeanRole {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        names::parse("role", text)
+    }
+}
+
+impl<'de> Deserialize<'de> for LeanRole {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        names::deserialize(from)
     }
 }
 

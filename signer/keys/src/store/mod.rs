@@ -17,7 +17,7 @@ mod place;
 mod records;
 pub(crate) mod recover;
 mod reserve;
-pub(crate) mod scheme;
+mod scheme;
 mod secret;
 mod signer;
 mod spans;
@@ -25,6 +25,7 @@ mod stamps;
 pub mod state;
 pub(crate) mod status;
 mod transfer;
+mod trees;
 mod trust;
 
 pub use cache::Progress;

@@ -67,7 +67,7 @@ pub fn recover(
     };
     let range = records.own().fold(range, |range, record| range.within(&record.held()));
 
-    let mut state = State::new(&site.keystore, range.clone())?;
+    let mut state = State::new(&site.keystore.uuid, range.clone())?;
     state.close_up_to(used.max(stamps.last_used));
     records.keep_closed(&mut state);
     leave_exports(&mut state, &records, scope, &range)?;

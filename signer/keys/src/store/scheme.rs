@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use hq_scheme::{Kind, Suite};
+use hq_suites::Dimensions;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -103,10 +104,12 @@ impl Scheme {
     }
 
     pub fn to_json(&self) -> Value {
+        let Dimensions { chains, chain_end, target_sum, .. } = Dimensions::of(self.suite);
         let mut params = json!({
             "hash": self.suite,
             "derivation": if self.imported { LEAN_PRF } else { SEED_V1 },
-            "encoding": "target_sum", "winternitz_w": 8, "dimension": 46, "target_sum": 200,
+            "encoding": "target_sum", "winternitz_w": chain_end + 1,
+            "dimension": chains, "target_sum": target_sum,
             "index_mode": if self.shape.is_some() { "counter" } else { "synchronized" },
         });
         if let Some(Shape { mode, height }) = self.shape {

@@ -14,7 +14,7 @@ use super::secret::Secret;
 use super::state::{LastUsed, Span, Spans, Track};
 use super::transfer::{self, Move};
 use super::{KeyError, KeyFolder, Warning, cache, database, status, trust};
-use crate::koala::xmss::SPLIT;
+use crate::construction::xmss::SPLIT;
 use crate::shape::Fallback;
 
 /// For [`Signer::recover`]: every one-time key that the keystore allows and no export has taken.
@@ -38,7 +38,7 @@ pub const WHOLE_RANGE: RangeInclusive<u32> = 0..=u32::MAX;
 /// ```
 pub struct Signer {
     folder: KeyFolder,
-    secret: Secret,
+    secret: Box<dyn Secret>,
     journal: Option<Journal>,
 }
 
@@ -81,7 +81,7 @@ impl Request {
 }
 
 impl Signer {
-    pub(super) const fn new(folder: KeyFolder, secret: Secret) -> Self {
+    pub(super) const fn new(folder: KeyFolder, secret: Box<dyn Secret>) -> Self {
         Self { folder, secret, journal: None }
     }
 
@@ -117,7 +117,8 @@ impl Signer {
             self.check_slot(slot)?;
         }
         let known = checkpoint.as_ref();
-        let bytes = self.secret.sign(with, slot, message, known.map(Checkpoint::address))?;
+        let bytes =
+            self.secret.sign(with, slot, message, known.map(hq_suites::checkpoint::address))?;
         let signed =
             Signed { kind, key: self.folder.public_key(), slot, message, signature: &bytes };
         let checkpoint = match kind {

@@ -3,19 +3,74 @@
 #![allow(missing_docs, reason = "internal to the workspace")]
 
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use hq_scheme::ParseError;
+use hq_suites::names;
+use serde::{Deserialize, Deserializer, Serialize};
+use strum::{VariantArray, VariantNames};
 
-hq_scheme::named_enum! {
-    /// A part of a key that signs, with its own numbering.
-    Track, "track" {
-        /// XMSS one-time keys, numbered by slot.
-        #[default]
-        Xmss = 0, "xmss";
-        /// BPQS one-time keys, numbered by a counter.
-        Counter = 1, "counter";
-        /// SLH-DSA, which has no one-time keys.
-        SlhDsa = 2, "slh-dsa";
+/// A part of a key that signs, with its own numbering.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    VariantArray,
+    VariantNames,
+)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Track {
+    /// XMSS one-time keys, numbered by slot.
+    #[default]
+    Xmss = 0,
+    /// BPQS one-time keys, numbered by a counter.
+    Counter = 1,
+    /// SLH-DSA, which has no one-time keys.
+    SlhDsa = 2,
+}
+
+impl Track {
+    /// Every value that this release knows.
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
+
+    /// The name in files and on command lines.
+    pub const fn name(self) -> &'static str {
+        <Self as VariantNames>::VARIANTS[self as usize]
+    }
+
+    /// The byte in binary formats and hashes.
+    pub const fn code(self) -> u8 {
+        self as u8
+    }
+
+    /// The inverse of [`Self::code`].
+    pub fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(code)).copied()
+    }
+}
+
+impl FromStr for Track {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        names::parse("track", text)
+    }
+}
+
+impl<'de> Deserialize<'de> for Track {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        names::deserialize(from)
     }
 }
 

@@ -12,7 +12,6 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::error::KeyError;
-use super::keystore::{Keystore, random_uuid};
 use super::place::Place;
 pub use super::spans::{Span, Spans, Track, describe_runs};
 
@@ -94,11 +93,12 @@ impl LastUsed {
 impl State {
     pub const VERSION: u32 = 2;
 
-    pub fn new(keystore: &Keystore, free: Spans) -> Result<Self, KeyError> {
+    /// `keystore` is the `uuid` of the keystore.
+    pub fn new(keystore: &str, free: Spans) -> Result<Self, KeyError> {
         Ok(Self {
             version: Self::VERSION,
             journal: random_uuid()?,
-            keystore: keystore.uuid.clone(),
+            keystore: keystore.to_owned(),
             sequence: 0,
             standing: Standing::Active,
             signatures: 0,
@@ -224,4 +224,10 @@ pub(super) fn parse_versioned<T: serde::de::DeserializeOwned>(
 
 pub(super) fn unix_seconds(time: SystemTime) -> u64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs())
+}
+
+pub(super) fn random_uuid() -> Result<String, KeyError> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)?;
+    Ok(uuid::Builder::from_random_bytes(bytes).into_uuid().to_string())
 }

@@ -60,7 +60,8 @@ pub fn transfer(
             trust::check_active(&folder, state)?;
         }
         let draft = Draft::new(destination)?;
-        let new = State { standing: waiting, ..State::new(&target.keystore, Spans::default())? };
+        let new =
+            State { standing: waiting, ..State::new(&target.keystore.uuid, Spans::default())? };
         let (mut arriving, free) = match span {
             Some(span) => carve(database, state, span, new)?,
             None => take_all(database, state, new)?,

@@ -2,14 +2,16 @@
 
 use hq_keys::testing::{self, Bpqs};
 use hq_keys::{Fallback, Mode};
-use hq_scheme::koala::bpqs::{Address, Domain, Signature, Step, certificate_message};
-use hq_scheme::koala::{Hasher, Key, bytes};
 use hq_scheme::{
     Checkpoint, InvalidSignature, Kind, Message, PublicKey, Signed, Suite, Unprovable, provable,
     verify, verify_with_checkpoint,
 };
+use hq_suites::koala::bpqs::{Address, Domain, Signature, Step, certificate_message};
+use hq_suites::koala::{Key, bytes};
+use hq_suites::{HashTask, KoalaSuite, SigningHash, bpqs, with_hash};
 
 const SUITE: Suite = Suite::Poseidon2;
+const KOALA_SUITE: KoalaSuite = KoalaSuite::of(SUITE).unwrap();
 const SLOT: u32 = 0x0102_0304;
 const HEADER: usize = 8;
 const WOTS: usize = 1500;
@@ -25,6 +27,17 @@ fn signed<'a>(key: &'a PublicKey, signature: &'a [u8]) -> Signed<'a> {
     Signed { kind: Kind::Bpqs, key, slot: SLOT, message: &MESSAGE, signature }
 }
 
+/// A signature's bytes, made again from its steps.
+struct Reencode<'a>(&'a [u8]);
+
+impl HashTask for Reencode<'_> {
+    type Output = Vec<u8>;
+
+    fn run<H: SigningHash>(self, _: &H) -> Vec<u8> {
+        bpqs::Signature::<H>::whole(bpqs::steps(self.0).unwrap()).encode()
+    }
+}
+
 #[test]
 fn every_mode_signs_with_each_of_its_keys_and_for_nothing_else() {
     for (&suite, &mode) in Suite::ALL.iter().flat_map(|one| Mode::ALL.iter().map(move |m| (one, m)))
@@ -37,10 +50,7 @@ fn every_mode_signs_with_each_of_its_keys_and_for_nothing_else() {
             let good = signed(&public, &signature);
             assert_eq!(verify(suite, &good), Ok(()), "{suite} {mode} {index}");
             assert_eq!(provable(suite, Kind::Bpqs, &signature), Ok(()));
-            let encoded = hq_scheme::in_field!(suite, field => {
-                field::bpqs::Signature::whole(field::bpqs::steps(&signature).unwrap()).encode()
-            });
-            assert_eq!(encoded, signature);
+            assert_eq!(with_hash(suite, Reencode(&signature)), signature);
             for bad in [
                 Signed { slot: SLOT ^ 1, ..good },
                 Signed { slot: SLOT ^ 1 << 31, ..good },
@@ -91,7 +101,7 @@ fn no_byte_can_be_changed_added_or_removed() {
 
 #[test]
 fn a_key_signs_only_in_its_own_role() {
-    let (keys, at) = (testing::Wots::new(SUITE, 2), Address::default());
+    let (keys, at) = (testing::Wots::new(KOALA_SUITE, 2), Address::default());
     let public = |root| PublicKey::from(Key { root, par: keys.par() });
     let accepts = |root, steps| {
         verify(SUITE, &signed(&public(root), &Signature::whole(steps).encode())).is_ok()
@@ -115,7 +125,7 @@ fn a_key_signs_only_in_its_own_role() {
     // The same two digests under another kind of node.
     let (leaf, next) = (keys.leaf(&as_message), keys.leaf(&context));
     let join = || vec![Step::Join { at, wots: Box::new(keys.sign(&as_message, &limbs)), next }];
-    let node = |domain| Hasher::of(SUITE).node(&keys.par(), &at.tweak(domain), &leaf, &next);
+    let node = |domain| KOALA_SUITE.hasher().node(&keys.par(), &at.tweak(domain), &leaf, &next);
     assert!(accepts(node(Domain::Node), join()));
     assert!(!accepts(node(Domain::Pair), join()) && !accepts(node(Domain::Foreign), join()));
 }

@@ -9,6 +9,7 @@ use hq_scheme::winternitz::{
     TargetSum, Winternitz,
 };
 use hq_scheme::{Message, Suite};
+use hq_suites::winternitz::LevelPars;
 
 fn flip(bytes: &[u8], at: usize) -> Vec<u8> {
     [&bytes[..at], &[bytes[at] ^ 1], &bytes[at + 1..]].concat()
@@ -81,7 +82,7 @@ fn an_ext_key_signs_again_and_again_with_cached_chains_or_without() {
 #[test]
 fn no_two_roles_or_levels_share_a_parameter() {
     let scheme = Winternitz::new(Sha256, Checksum::new(4, 256).unwrap()).unwrap();
-    let levels = (0..EXT_SIGNATURES).map(|number| scheme.level(&[1; 32], number));
+    let levels = (0..EXT_SIGNATURES).map(|number| LevelPars::new(scheme.hash(), &[1; 32], number));
     let pars: HashSet<_> =
         levels.flat_map(|level| [level.message, level.fallback, level.node]).collect();
     assert_eq!(pars.len(), 3 * usize::from(EXT_SIGNATURES));

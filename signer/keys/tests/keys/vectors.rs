@@ -2,15 +2,13 @@
 //!
 //! `HQ_WRITE_VECTORS=1` writes the files. Each verdict follows from how its case is made.
 
-use std::path::Path;
-
 use hq_keys::testing::{self, Bpqs};
 use hq_keys::{Fallback, Mode};
-use hq_scheme::koala::P;
 use hq_scheme::{
-    Checkpoint, Kind, Message, PublicKey, Signed, Suite, encode_hex, in_field,
-    verify_with_checkpoint,
+    Checkpoint, Kind, Message, PublicKey, Signed, Suite, encode_hex, verify_with_checkpoint,
 };
+use hq_suites::xmss::{self, XmssCheck};
+use hq_suites::{Array, Family, HashTask, Key, SigningHash, goldilocks, koala, with_hash, wots};
 use serde_json::{Value, json};
 
 const SLOT: u32 = 70_000;
@@ -54,15 +52,15 @@ impl Case {
             }),
             self.broken("byte-missing", |case| case.signature.truncate(case.signature.len() - 1)),
             self.broken("byte-added", |case| case.signature.push(0)),
-            self.broken("element-plus-p", |case| {
-                if suite == Suite::Goldilocks {
-                    // Hardly any element has room for p on top, so this one is 0 plus p.
-                    *case.signature.last_chunk_mut().unwrap() =
-                        hq_scheme::goldilocks::P.to_le_bytes();
-                    return;
+            self.broken("element-plus-p", |case| match Family::of(suite) {
+                Family::Koala(_) => {
+                    let word = case.signature[40..].first_chunk_mut().unwrap();
+                    *word = (u32::from_le_bytes(*word) + koala::P).to_le_bytes();
                 }
-                let word = case.signature[40..].first_chunk_mut().unwrap();
-                *word = (u32::from_le_bytes(*word) + P).to_le_bytes();
+                // Hardly any element has room for p on top, so this one is 0 plus p.
+                Family::Goldilocks => {
+                    *case.signature.last_chunk_mut().unwrap() = goldilocks::P.to_le_bytes();
+                }
             }),
         ]
     }
@@ -86,26 +84,30 @@ fn bpqs_case(suite: Suite, mode: Mode, fallback: Fallback, index: u32) -> Case {
     Case::new(key.public_key(), SLOT, key.sign(index, SLOT, &message()))
 }
 
-/// Every hash in it is right, and its digits do not add up to the target.
-fn wrong_sum(suite: Suite) -> Case {
-    let (key, signature) = testing::xmss(suite, 1, SLOT, &message());
-    in_field!(suite, field => {
-        use field::{Hasher, Key, encoding, wots, xmss};
-        let (hasher, par, message) = (Hasher::of(suite), Key::of(&key).unwrap().par, &[0; 32].into());
-        let signature = xmss::Signature::decode(&signature).unwrap();
-        let job = xmss::Job { par, slot: SLOT, message, signature: &signature };
-        let digits = encoding::digits(&xmss::walk(hasher, &[job])[0].wots.hash).unwrap();
-        let values = std::array::from_fn(|chain| {
-            let rest = usize::from(digits[chain]) + 1..=encoding::CHAIN_END;
+/// From an XMSS signature, one whose every hash is right and whose digits miss the target sum.
+struct WrongSum(Case);
+
+impl HashTask for WrongSum {
+    type Output = Case;
+
+    fn run<H: SigningHash>(self, hash: &H) -> Case {
+        let (par, message) = (Key::<H>::of(&self.0.key).unwrap().par, &[0; 32].into());
+        let signature = xmss::Signature::<H>::decode(&self.0.signature).unwrap();
+        let check = XmssCheck { par, slot: SLOT, message, signature: &signature };
+        let digits = H::digits(&xmss::walk(hash, &[check])[0].wots.hash).unwrap();
+        let values = Array::from_fn(|chain| {
+            let rest = usize::from(digits[chain]) + 1..=H::CHAIN_END;
             rest.fold(signature.wots.values[chain], |value, position| {
-                hasher.narrow.compress(&job.wots().context.chain_input(&par, chain, position, &value))
+                let input = H::chain_input(&par, &check.wots().context, chain, position, &value);
+                hash.chain_hashes(&[input])[0]
             })
         });
         // With no codeword, a walk takes the values for the chains' ends.
-        let ends = xmss::Signature { wots: wots::Signature { values, ..signature.wots }, ..signature };
-        let root = xmss::walk(hasher, &[xmss::Job { signature: &ends, ..job }])[0].nodes[xmss::HEIGHT];
-        Case { message: *message, ..Case::new(Key { root, par }.into(), SLOT, signature.encode()) }
-    })
+        let wots = wots::Signature { values, ..signature.wots };
+        let ends = XmssCheck { signature: &xmss::Signature { wots, ..signature }, ..check };
+        let key = Key::<H> { root: xmss::walk(hash, &[ends])[0].nodes[xmss::HEIGHT], par };
+        Case { message: *message, ..Case::new(key.into(), SLOT, signature.encode()) }
+    }
 }
 
 fn xmss_cases(suite: Suite) -> Vec<Value> {
@@ -118,7 +120,7 @@ fn xmss_cases(suite: Suite) -> Vec<Value> {
     cases.extend([
         good.broken("sibling-changed", |case| case.signature[path_at + 4] ^= 1),
         good.broken("wrong-offset", |case| case.signature[path_at] = 5),
-        wrong_sum(suite).json("wrong-sum-with-consistent-hashes", false),
+        with_hash(suite, WrongSum(good.clone())).json("wrong-sum-with-consistent-hashes", false),
         bpqs_case(suite, Mode::Full, Fallback::Xmss, 0).json("bpqs-signature", false),
     ]);
     cases
@@ -166,8 +168,8 @@ fn bpqs_cases(suite: Suite) -> Vec<Value> {
 fn signing_gives_the_stored_vectors() {
     for &suite in Suite::ALL {
         for (kind, cases) in [(Kind::Xmss, xmss_cases(suite)), (Kind::Bpqs, bpqs_cases(suite))] {
-            let name = format!("../../fixtures/vectors/{suite}/{kind}.json");
-            let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(&name);
+            let name = format!("vectors/{suite}/{kind}.json");
+            let path = hq_testkit::fixture(&name);
             let made = json!({"suite": suite, "kind": kind, "cases": cases});
             if std::env::var_os("HQ_WRITE_VECTORS").is_some() {
                 std::fs::write(&path, format!("{made:#}\n")).unwrap();

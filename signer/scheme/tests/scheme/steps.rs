@@ -1,7 +1,8 @@
 //! Every intermediate value of one verification, against the outside vectors.
 
-use hq_scheme::koala::{F, Hasher, Key, bytes, encoding, tweak, wots, xmss};
 use hq_scheme::{Message, Suite, decode_hex};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{F, Hasher, Key, bytes, encoding, tweak, wots, xmss};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 use serde_json::{Value, json};
 
@@ -17,12 +18,13 @@ fn same(found: &[F], expected: &Value) {
 }
 
 fn files() -> impl Iterator<Item = (&'static Hasher, Value)> {
-    let file = |suite| Some((Hasher::of(suite), outside(&format!("{suite}/steps.json"))?));
-    [Suite::Poseidon2, Suite::Lean].into_iter().filter_map(file)
+    let file = |suite| outside(&format!("{}/steps.json", Suite::from(suite)));
+    KoalaSuite::ALL.iter().map(move |&suite| (suite.hasher(), file(suite)))
 }
 
 #[test]
-fn permutations_and_decoding() {
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_permutations_and_decoding() {
     for (hasher, file) in files() {
         for case in file["permutations"].as_array().unwrap() {
             if case["width"] == 16 {
@@ -43,14 +45,16 @@ fn permutations_and_decoding() {
 }
 
 #[test]
-fn a_walk_passes_through_the_expected_values() {
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_a_walk_passes_through_the_expected_values() {
     for (hasher, file) in files() {
         let hex = |field: &str| decode_hex(file[field].as_str().unwrap()).unwrap();
         let Key { par, root } = Key::decode(&hex("public_key")).unwrap();
         let signature = &xmss::Signature::decode(&hex("signature")).unwrap();
         let message = &Message::try_from(&hex("message")[..]).unwrap();
         let slot = file["slot"].as_u64().unwrap() as u32;
-        let walk = xmss::walk(hasher, &[xmss::Job { par, slot, message, signature }]).remove(0);
+        let walk =
+            xmss::walk(hasher, &[xmss::XmssCheck { par, slot, message, signature }]).remove(0);
         let (context, limbs) = (xmss::context(slot), bytes::limbs_of_bytes(message.as_bytes()));
         same(&root, &file["root"]);
         same(&par, &file["parameter"]);

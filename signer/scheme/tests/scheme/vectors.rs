@@ -6,7 +6,7 @@ use hq_scheme::{
 };
 use serde_json::Value;
 
-use crate::{outside, read};
+use crate::outside;
 
 fn accepts(suite: Suite, kind: Kind, case: &Value) -> Option<()> {
     let key = &PublicKey::from_hex(suite, case["public_key"].as_str()?).ok()?;
@@ -41,13 +41,15 @@ fn check(file: &Value) {
 fn our_vectors_get_their_verdicts() {
     for suite in Suite::ALL {
         for kind in Kind::ALL {
-            check(&read(&format!("fixtures/vectors/{suite}/{kind}.json")).unwrap());
+            let file = std::fs::read(hq_testkit::fixture(&format!("vectors/{suite}/{kind}.json")));
+            check(&serde_json::from_slice(&file.unwrap()).unwrap());
         }
     }
 }
 
 #[test]
-fn outside_vectors_get_their_verdicts() {
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_outside_signatures_get_their_verdicts() {
     let names = ["poseidon2/signatures.json", "lean/signatures.json", "lean/upstream.json"];
-    names.into_iter().filter_map(outside).for_each(|file| check(&file));
+    names.into_iter().map(outside).for_each(|file| check(&file));
 }

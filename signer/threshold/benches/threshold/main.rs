@@ -14,7 +14,7 @@ use std::{fs, thread};
 
 use hq_keys::Password;
 use hq_scheme::{Message, Suite};
-use hq_threshold::testing::{PaperKey, Traffic};
+use hq_threshold::testing::{PaperKey, Traffic, traffic};
 use hq_threshold::{Cluster, Options, Party, PartyFolder, Plan, Protocol, loopback_address};
 use tempfile::TempDir;
 
@@ -73,7 +73,7 @@ fn main() -> ExitCode {
         let cost = bench.measure(&format!("`{suite}`, {way}"), |_, party, slot, options, start| {
             options.on_demand = way == "on demand";
             let signed = party.sign(slot, &message(slot), options).unwrap();
-            (signed.traffic(), start.elapsed().as_secs_f64())
+            (traffic(&signed), start.elapsed().as_secs_f64())
         });
         let met = way != "prepared" || (cost.rounds <= 3 && cost.bytes <= 64e3);
         all_met &= report_miss(met, "at most 3 rounds and 64 KB");

@@ -3,15 +3,15 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use hq_keys::parts::{At, Seed, Tree};
-use hq_keys::{Progress, disk};
-use hq_scheme::koala::encoding::{CHAIN_END, CHAINS};
-use hq_scheme::koala::xmss::HEIGHT;
-use hq_scheme::koala::{DIGEST_LEN, Digest, Key, bytes};
+use hq_keys::Progress;
+use hq_keys::parts::{At, Seed, Tree, disk, report};
+use hq_suites::koala::encoding::{CHAIN_END, CHAINS};
+use hq_suites::koala::xmss::HEIGHT;
+use hq_suites::koala::{DIGEST_LEN, Digest, Hasher, Key, bytes};
 use rayon::prelude::*;
 
 use super::record::{self, COIN, FILE, MAGIC, PADDED, PATH, Share};
-use crate::net::{Channel, Step};
+use crate::net::{Channel, RoundKind};
 use crate::one_time::Hashes;
 use crate::secret::{Stream, Wiped};
 use crate::vault::Vault;
@@ -25,15 +25,14 @@ pub struct Dealer<'a> {
     cluster: &'a Cluster,
     seed: Seed,
     hashes: Hashes,
-    tree: Tree,
+    tree: Tree<Hasher>,
     shares: Vec<Share>,
 }
 
 impl<'a> Dealer<'a> {
     pub fn new(cluster: &'a Cluster) -> Result<Self, Error> {
         let seed = Seed::random()?;
-        let hashes =
-            Hashes::new(cluster.plan().suite, Stream::new(&seed, "parameter", &[]).array());
+        let hashes = Hashes::new(cluster.suite(), Stream::new(&seed, "parameter", &[]).array());
         let leaf = |slot| hashes.leaf(slot, &walk(&seed, &hashes, slot, |_, _| ()));
         let leaves = cluster.slots().into_par_iter().map(leaf).collect();
         let tree = hashes.tree(&seed, 0..=HEIGHT, *cluster.slots().start(), leaves);
@@ -58,7 +57,7 @@ impl<'a> Dealer<'a> {
                     slots.par_iter().map(|&at| self.records(at, &quorums)).collect();
                 records.iter().try_for_each(|records| file.write_all(records))?;
                 done += slots.len() as u64;
-                progress.report(done, self.cluster.plan().slots);
+                report(progress, done, self.cluster.plan().slots);
             }
             file.into_inner()?.sync_all()
         };
@@ -67,11 +66,11 @@ impl<'a> Dealer<'a> {
 
     /// Gives each party its key once all are there, and returns when all have stored it.
     pub fn hand_out(&self, channel: &mut Channel) -> Result<(), Error> {
-        channel.exchange(Step::Join, &[])?;
+        channel.exchange(RoundKind::Join, &[])?;
         let share = |to: usize| self.shares.get(to).map_or(Wiped::zeros(0), Share::encode);
-        let round = channel.send(Step::Keys, share);
+        let round = channel.send(RoundKind::Keys, share);
         channel.all(round)?;
-        channel.exchange(Step::Confirm, &[]).map(drop)
+        channel.exchange(RoundKind::Confirm, &[]).map(drop)
     }
 
     fn records(&self, slot: u32, quorums: &[Parties]) -> Wiped<u8> {
@@ -104,12 +103,12 @@ impl<'a> Dealer<'a> {
 /// A party's side of [`Dealer::hand_out`]. It returns when the dealer says that the key is whole.
 pub fn receive(channel: &mut Channel, dealer: usize, vault: &Vault) -> Result<Key, Error> {
     let mut rounds = || {
-        channel.exchange(Step::Join, &[])?;
-        let dealt = channel.exchange(Step::Keys, &[])?;
+        channel.exchange(RoundKind::Join, &[])?;
+        let dealt = channel.exchange(RoundKind::Keys, &[])?;
         let share = Share::decode(&dealt[&dealer]).ok_or(Fault::Malformed { party: dealer })?;
         vault.write(DEALT, &share.encode())?;
-        channel.exchange(Step::Confirm, &[])?;
-        channel.exchange(Step::Confirm, &[]).map(|_| share.key)
+        channel.exchange(RoundKind::Confirm, &[])?;
+        channel.exchange(RoundKind::Confirm, &[]).map(|_| share.key)
     };
     rounds().map_err(|error| match error {
         Error::Aborted(faults) => Error::Dealer(match &faults[..] {

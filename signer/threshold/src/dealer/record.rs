@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use hq_keys::parts::Seed;
-use hq_scheme::koala::encoding::{CHAIN_END, CHAINS, Digits};
-use hq_scheme::koala::xmss::HEIGHT;
-use hq_scheme::koala::{DIGEST_BYTES, Key};
+use hq_suites::koala::encoding::{CHAIN_END, CHAINS, Digits};
+use hq_suites::koala::xmss::HEIGHT;
+use hq_suites::koala::{DIGEST_BYTES, Key};
 use zeroize::Zeroizing;
 
 use crate::secret::{Stream, Wiped};

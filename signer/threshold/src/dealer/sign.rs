@@ -7,16 +7,16 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::time::Instant;
 
-use hq_scheme::koala::encoding::Digits;
-use hq_scheme::koala::{Rho, bytes, wots, xmss};
 use hq_scheme::{Kind, Message, PublicKey, Signed, verify};
+use hq_suites::koala::encoding::Digits;
+use hq_suites::koala::{Rho, bytes, wots, xmss};
 use subtle::ConstantTimeEq;
 
 use super::helper::Client;
 use super::record::{self, COIN, PADDED, PATH, SIGNED, Share};
 use crate::agreement::Agreed;
 use crate::net::tls::{Credentials, HANDSHAKE};
-use crate::net::{Channel, Received, Round, Step};
+use crate::net::{Channel, Received, Round, RoundKind};
 use crate::one_time::Hashes;
 use crate::secret::Wiped;
 use crate::{Cluster, Error, Fault, Parties};
@@ -125,7 +125,7 @@ impl Signing {
         share: Share,
     ) -> Result<(Vec<u8>, Self), Error> {
         let (me, slot, message) = (channel.me, agreed.slot(), *agreed.message());
-        let hashes = Hashes::new(cluster.plan().suite, share.key.par);
+        let hashes = Hashes::new(cluster.suite(), share.key.par);
         let quorums = record::quorums(cluster).into_iter().filter(|q| q.contains(me)).collect();
         let mut signing = Self {
             combiner: Combiner { cluster: cluster.clone(), share, me, slot, message, quorums },
@@ -137,9 +137,9 @@ impl Signing {
             records: BTreeMap::new(),
             rounds: Vec::new(),
         };
-        let coin = signing.open(channel, Step::Coin, Wanted::Coin)?;
+        let coin = signing.open(channel, RoundKind::Coin, Wanted::Coin)?;
         let (rho, digits) = hashes.codeword(slot, &message, &coin.as_chunks().0[0]);
-        Ok((signing.open(channel, Step::Values, Wanted::Signature(rho, digits))?, signing))
+        Ok((signing.open(channel, RoundKind::Values, Wanted::Signature(rho, digits))?, signing))
     }
 
     /// Waits for the pads that were not needed, and tries every quorum.
@@ -156,10 +156,10 @@ impl Signing {
     fn open(
         &mut self,
         channel: &mut Channel,
-        step: Step,
+        kind: RoundKind,
         wanted: Wanted,
     ) -> Result<Vec<u8>, Error> {
-        let round = channel.send(step, |party| self.combiner.pads(wanted, party));
+        let round = channel.send(kind, |party| self.combiner.pads(wanted, party));
         self.rounds.push((round, wanted));
         let deadline = channel.deadline();
         let found = channel.gather(round, |received| {

@@ -5,9 +5,9 @@
 
 use std::ops::RangeInclusive;
 
-use hq_scheme::Suite;
-use hq_scheme::koala::encoding::{CHAIN_END, CHAINS, TARGET_SUM};
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, NARROW, Par, xmss};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::{CHAIN_END, CHAINS, TARGET_SUM};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, NARROW, Par, xmss};
 use p3_field::PrimeCharacteristicRing;
 
 use super::cubes::Cubes;
@@ -16,7 +16,7 @@ use super::poseidon::{Pass, Permutation};
 use super::prss::Prss;
 use super::shamir::add_scaled;
 use crate::Error;
-use crate::net::Step;
+use crate::net::RoundKind;
 use crate::secret::{Shares, Wiped};
 
 /// A one-time key's size. Only the benchmark has another than [`Shape::XMSS`].
@@ -62,7 +62,7 @@ impl Shape {
 }
 
 impl Chains {
-    pub fn new(shape: Shape, suite: Suite, par: Par) -> Self {
+    pub fn new(shape: Shape, suite: KoalaSuite, par: Par) -> Self {
         Self { shape, permutation: Permutation::narrow(suite), par }
     }
 
@@ -129,7 +129,7 @@ impl Chains {
         add_scaled(positions.as_flattened_mut(), F::NEG_ONE, &prepared);
         let parts = [values.as_flattened(), positions.as_flattened()];
         let opened =
-            engine.open(Step::Open, &Wiped::join(parts[0].len() + parts[1].len(), parts))?;
+            engine.open(RoundKind::Open, &Wiped::join(parts[0].len() + parts[1].len(), parts))?;
         let (ends, differences) = opened.split_at(parts[0].len());
         add_scaled(&mut prepared, F::ONE, differences);
         Ok(Walked { ends: ends.as_chunks().0.to_vec(), prepared })

@@ -5,7 +5,7 @@
 //! must equal Σ u·r² + v·r³ on every row. The parties compute h at enough other points to fix it,
 //! and compare both sides at one random point. Weights and point are in the quintic extension.
 
-use hq_scheme::koala::{F, Packed};
+use hq_suites::koala::{F, Packed};
 use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
 use p3_field::extension::QuinticTrinomialExtensionField;
 use p3_field::{
@@ -55,7 +55,7 @@ pub struct Taken<'a> {
 /// Minus log2 of the chance that a wrong tuple among `count` passes.
 pub fn soundness_bits(count: usize) -> f64 {
     let bad_challenges = 2 * count.div_ceil(ROWS - BLIND) + 2 * ROWS;
-    DEGREE as f64 * f64::from(hq_scheme::koala::P).log2() - (bad_challenges as f64).log2()
+    DEGREE as f64 * f64::from(hq_suites::koala::P).log2() - (bad_challenges as f64).log2()
 }
 
 impl Unchecked {

@@ -1,6 +1,6 @@
 //! Runs the pure rounds of multiplication and hashing among a fixed roster of 2t + 1 or more.
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 use sha2::{Digest, Sha256};
 
@@ -10,7 +10,7 @@ use super::prss::{Fresh, Prss};
 use super::roster::{self, View};
 use super::shamir::{Held, add_scaled};
 use crate::agreement;
-use crate::net::{Channel, Received, Step};
+use crate::net::{Channel, Received, RoundKind};
 use crate::secret::{Shares, decode, encode, hash};
 use crate::{Error, Fault};
 
@@ -33,7 +33,7 @@ impl<'a> Engine<'a> {
         number: u32,
     ) -> Result<(Self, u32), Error> {
         let own = [&agreement::nonce()?[..], &number.to_le_bytes()].concat();
-        let round = channel.broadcast(Step::Join, &own);
+        let round = channel.broadcast(RoundKind::Join, &own);
         if channel.gather(round, |all| (all.len() >= need).then_some(())).is_none() {
             return Err(Error::Aborted(channel.missing(round)));
         }
@@ -60,7 +60,7 @@ impl<'a> Engine<'a> {
         nonces: &View,
     ) -> Result<Self, Error> {
         channel.keep_only(roster::heard(nonces));
-        let views = channel.exchange(Step::Roster, &roster::encode(nonces))?;
+        let views = channel.exchange(RoundKind::Roster, &roster::encode(nonces))?;
         let settled = roster::settle(channel.me, nonces, &views, need).map_err(Error::Aborted)?;
         channel.keep_only(roster::heard(&settled));
         let run = channel.bind(&roster::encode(&settled));
@@ -68,22 +68,22 @@ impl<'a> Engine<'a> {
     }
 
     /// Opens shares of degree t. The result is right, or there is none.
-    pub fn open(&mut self, step: Step, shares: &[F]) -> Result<Shares, Error> {
-        let received = self.channel.exchange(step, &encode(shares))?;
+    pub fn open(&mut self, kind: RoundKind, shares: &[F]) -> Result<Shares, Error> {
+        let received = self.channel.exchange(kind, &encode(shares))?;
         self.held(&received, 0, shares.len())?.open(self.faults).map_err(Error::Aborted)
     }
 
     /// Makes and checks `count` tuples, in six rounds.
     pub fn preprocess(&mut self, count: usize) -> Result<Cubes, Error> {
         let mut tuples = Unchecked::new(&mut self.fresh, count);
-        let squares = self.reduce(Step::Squares, tuples.square())?;
-        let cubes = self.reduce(Step::Cubes, tuples.cube(&squares))?;
+        let squares = self.reduce(RoundKind::Squares, tuples.square())?;
+        let cubes = self.reduce(RoundKind::Cubes, tuples.cube(&squares))?;
         let (weights, products) = tuples.products(cubes, &self.challenge()?);
-        let products = self.reduce(Step::Products, products)?;
+        let products = self.reduce(RoundKind::Products, products)?;
         let failed =
             Fault::Multiplication { among: self.channel.members().without(self.channel.me) };
         let values = tuples.evaluate(&weights, &products, &self.challenge()?);
-        let opened = self.open(Step::Check, &values.ok_or(failed.clone())?)?;
+        let opened = self.open(RoundKind::Check, &values.ok_or(failed.clone())?)?;
         Ok(tuples.check(&weights, &opened).ok_or(failed)?)
     }
 
@@ -95,15 +95,15 @@ impl<'a> Engine<'a> {
     ) -> Result<bool, Error> {
         let Some(count) = pass.next_layer() else { return Ok(false) };
         let tuples = cubes.take(count);
-        let opened = self.open(Step::Layer, &pass.mask(&tuples))?;
+        let opened = self.open(RoundKind::Layer, &pass.mask(&tuples))?;
         pass.unmask(tuples, &opened);
         Ok(true)
     }
 
     /// From degree 2t to degree t. A liar can add an error of its choice, which the check finds.
-    fn reduce(&mut self, step: Step, mut products: Shares) -> Result<Shares, Error> {
+    fn reduce(&mut self, kind: RoundKind, mut products: Shares) -> Result<Shares, Error> {
         let mut masks = self.fresh.mask(&mut products);
-        let received = self.channel.exchange(step, &encode(&products))?;
+        let received = self.channel.exchange(kind, &encode(&products))?;
         let held = self.held(&received, 0, products.len())?;
         let opened = held.open(2 * self.faults).map_err(Error::Aborted)?;
         self.unverified.update(&*encode(&opened));
@@ -116,7 +116,7 @@ impl<'a> Engine<'a> {
     fn challenge(&mut self) -> Result<Shares, Error> {
         let (view, shares) = (self.unverified.finalize_reset(), self.fresh.random(DEGREE));
         let received =
-            self.channel.exchange(Step::Challenge, &[&view[..], &encode(&shares)].concat())?;
+            self.channel.exchange(RoundKind::Challenge, &[&view[..], &encode(&shares)].concat())?;
         let held = self.held(&received, view.len(), DEGREE)?;
         let differ = received.iter().filter(|(_, payload)| !payload.starts_with(&view));
         let faults: Vec<_> = differ.map(|(&party, _)| Fault::OtherView { party }).collect();

@@ -6,8 +6,8 @@
 use std::ops::RangeInclusive;
 
 use hq_keys::Progress;
-use hq_keys::parts::Seed;
-use hq_scheme::koala::Key;
+use hq_keys::parts::{Seed, report};
+use hq_suites::koala::Key;
 use subtle::ConstantTimeEq;
 
 use super::chains::{Chains, Shape, Walked};
@@ -15,7 +15,7 @@ use super::engine::Engine;
 use super::prss::{Holder, Prss};
 use super::store::{self, Batches, KEYS, PUBLIC_LEN, SEED, Stored, TREE, batches_of};
 use crate::error::usage;
-use crate::net::{Channel, Received, Step};
+use crate::net::{Channel, Received, RoundKind};
 use crate::secret::Wiped;
 use crate::vault::Vault;
 use crate::{Cluster, Error, Fault};
@@ -49,7 +49,7 @@ pub fn generate(
     let (slots, counts) = (cluster.slots(), (cluster.faults(), cluster.everyone().len()));
     let own = first_missing(vault, &slots, store::leaves_name);
     let (mut engine, first) = Engine::join(channel, &prss, counts, own)?;
-    let public = engine.open(Step::Open, &prss.shares("public", &[], PUBLIC_LEN))?;
+    let public = engine.open(RoundKind::Open, &prss.shares("public", &[], PUBLIC_LEN))?;
     let batches = Batches::new(vault, cluster, &public);
     walk(&mut engine, cluster, &batches, (&slots, first), progress, |batch, walked| {
         if u64::from(batches.slots(batch).start() - slots.start()) < prepare {
@@ -66,7 +66,7 @@ pub fn generate(
 pub fn confirm(channel: &mut Channel, cluster: &Cluster, key: &Key) -> Result<Vec<Fault>, Error> {
     channel.restart_clock();
     let (own, members) = (key.encode(), channel.members().len());
-    let round = channel.broadcast(Step::Confirm, &own);
+    let round = channel.broadcast(RoundKind::Confirm, &own);
     channel.gather(round, |all| (all.len() == members).then_some(()));
     let others = channel.received(round).iter().filter(|(_, stated)| stated[..] != own[..]);
     let others = others.map(|(&party, _)| Fault::OtherKey { party });
@@ -92,9 +92,9 @@ pub fn prepare(
 /// Two rounds: everybody contributes to each key that it will hold, and each pair compares.
 pub fn share_keys(channel: &mut Channel, cluster: &Cluster, seed: &Seed) -> Result<Prss, Error> {
     let holder = Holder::new(cluster, channel.me);
-    let round = channel.send(Step::Keys, |party| holder.contributions(seed, party));
+    let round = channel.send(RoundKind::Keys, |party| holder.contributions(seed, party));
     let prss = holder.combine(&channel.all(round)?)?;
-    let round = channel.send(Step::Confirm, |party| Wiped(prss.fingerprint(party).to_vec()));
+    let round = channel.send(RoundKind::Confirm, |party| Wiped(prss.fingerprint(party).to_vec()));
     check_views(&channel.all(round)?, |party| prss.fingerprint(party).to_vec())?;
     Ok(prss)
 }
@@ -116,12 +116,12 @@ fn walk(
     progress: &Progress,
     save: impl Fn(u32, &Walked) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let chains = Chains::new(Shape::XMSS, cluster.plan().suite, batches.hashes.par);
+    let chains = Chains::new(Shape::XMSS, cluster.suite(), batches.hashes.par);
     let up_to = |slot: &u32| u64::from(slot - slots.start()) + 1;
     for batch in batches_of(slots).filter(|&batch| batch >= first) {
         engine.channel.restart_clock();
         save(batch, &chains.walk(engine, batches.slots(batch))?)?;
-        progress.report(up_to(store::slots_of(slots, batch).end()), up_to(slots.end()));
+        report(progress, up_to(store::slots_of(slots, batch).end()), up_to(slots.end()));
     }
     Ok(())
 }

@@ -3,8 +3,8 @@
 //! Linear layers act on shares as on values. For an S-box the parties open d = x − r, and then
 //! x³ = d³ + 3d²·r + 3d·r² + r³ is linear in the shares of the tuple.
 
-use hq_scheme::Suite;
-use hq_scheme::koala::{F, Packed};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{F, Packed};
 use p3_field::{PackedValue, PrimeCharacteristicRing};
 use p3_koala_bear::{
     self as kb, GenericPoseidon2LinearLayersKoalaBear as Linear, MDSKoalaBearData,
@@ -37,34 +37,34 @@ pub struct Pass<'a, const W: usize> {
 }
 
 impl Permutation<16> {
-    pub fn narrow(suite: Suite) -> Self {
-        if suite == Suite::Lean {
-            return Self::first(
+    pub fn narrow(suite: KoalaSuite) -> Self {
+        match suite {
+            KoalaSuite::Poseidon2 => Self::second(
+                &kb::KOALABEAR_POSEIDON2_RC_16_EXTERNAL_INITIAL,
+                &kb::KOALABEAR_POSEIDON2_RC_16_INTERNAL,
+                &kb::KOALABEAR_POSEIDON2_RC_16_EXTERNAL_FINAL,
+            ),
+            KoalaSuite::Lean => Self::first(
                 &kb::KOALABEAR_POSEIDON1_RC_16,
                 MDSKoalaBearData::MATRIX_CIRC_MDS_16_COL,
-            );
+            ),
         }
-        Self::second(
-            &kb::KOALABEAR_POSEIDON2_RC_16_EXTERNAL_INITIAL,
-            &kb::KOALABEAR_POSEIDON2_RC_16_INTERNAL,
-            &kb::KOALABEAR_POSEIDON2_RC_16_EXTERNAL_FINAL,
-        )
     }
 }
 
 impl Permutation<24> {
-    pub fn wide(suite: Suite) -> Self {
-        if suite == Suite::Lean {
-            return Self::first(
+    pub fn wide(suite: KoalaSuite) -> Self {
+        match suite {
+            KoalaSuite::Poseidon2 => Self::second(
+                &kb::KOALABEAR_POSEIDON2_RC_24_EXTERNAL_INITIAL,
+                &kb::KOALABEAR_POSEIDON2_RC_24_INTERNAL,
+                &kb::KOALABEAR_POSEIDON2_RC_24_EXTERNAL_FINAL,
+            ),
+            KoalaSuite::Lean => Self::first(
                 &kb::KOALABEAR_POSEIDON1_RC_24,
                 MDSKoalaBearData::MATRIX_CIRC_MDS_24_COL,
-            );
+            ),
         }
-        Self::second(
-            &kb::KOALABEAR_POSEIDON2_RC_24_EXTERNAL_INITIAL,
-            &kb::KOALABEAR_POSEIDON2_RC_24_INTERNAL,
-            &kb::KOALABEAR_POSEIDON2_RC_24_EXTERNAL_FINAL,
-        )
     }
 }
 
@@ -94,7 +94,7 @@ impl<const W: usize> Permutation<W> {
     where
         Linear: GenericPoseidon2LinearLayers<W>,
     {
-        let partial: Vec<_> = partial.iter().map(|&c| hq_scheme::koala::concat(&[&[c]])).collect();
+        let partial: Vec<_> = partial.iter().map(|&c| hq_suites::koala::concat(&[&[c]])).collect();
         Self {
             constants: [initial, &partial, last].concat(),
             starts_with_mix: true,

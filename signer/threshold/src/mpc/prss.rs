@@ -5,7 +5,7 @@
 //! parties collude, one key's output is unknown to them.
 
 use hq_keys::parts::Seed;
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 
 use super::shamir::{add_scaled, place};

@@ -1,6 +1,6 @@
 //! Opening Shamir shares, many values at once. Party i holds each polynomial's value at i + 1.
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 
 use crate::secret::{Shares, Wiped};

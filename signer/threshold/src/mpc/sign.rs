@@ -4,7 +4,7 @@
 //! round, and no set of wrong ones can.
 
 use hq_scheme::Message;
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, NARROW, Rho, bytes, concat};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, NARROW, Rho, bytes, concat};
 
 use super::chains::{Chains, Shape};
 use super::engine::{Engine, read_shares};
@@ -12,7 +12,7 @@ use super::prss::Prss;
 use super::shamir::Held;
 use super::store::Public;
 use crate::agreement::Agreed;
-use crate::net::{Channel, Received, Round, Step};
+use crate::net::{Channel, Received, Round, RoundKind};
 use crate::one_time::Hashes;
 use crate::secret::{Shares, Wiped, encode};
 use crate::{Error, Fault};
@@ -111,7 +111,7 @@ impl Signing<'_> {
     fn send_coin(&self, channel: &mut Channel) -> Round {
         let shape = self.encoding.shape();
         channel.broadcast(
-            Step::Coin,
+            RoundKind::Coin,
             &encode(&shape.starts(self.prss, self.agreed.slot())[shape.chains]),
         )
     }
@@ -136,7 +136,7 @@ impl Signing<'_> {
         shares: &[Digest],
     ) -> Result<(Round, Shares), Error> {
         let (slot, length) = (self.agreed.slot(), self.encoding.shape().length);
-        let round = channel.broadcast(Step::Values, &encode(shares.as_flattened()));
+        let round = channel.broadcast(RoundKind::Values, &encode(shares.as_flattened()));
         let values = self.search(channel, round, digits.len() * DIGEST_LEN, |values| {
             self.encoding.are_ends(slot, &self.hashes.ends(slot, length, digits, values))
         })?;

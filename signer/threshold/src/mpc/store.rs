@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use hq_keys::parts::{Seed, Tree};
-use hq_scheme::koala::xmss::HEIGHT;
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Key, PAR_LEN, bytes, concat};
+use hq_suites::koala::xmss::HEIGHT;
+use hq_suites::koala::{DIGEST_LEN, Digest, F, Hasher, Key, PAR_LEN, bytes, concat};
 
 use super::chains::{Shape, Walked};
 use super::prss::{Holder, Prss};
@@ -40,7 +40,7 @@ pub struct Stored<'a> {
     pub batches: Batches<'a>,
     pub prss: Prss,
     pub key: Key,
-    top: Tree,
+    top: Tree<Hasher>,
 }
 
 /// The public side of one slot.
@@ -80,7 +80,7 @@ pub fn prepared_batches(folder: &Path) -> Vec<u32> {
 
 impl<'a> Batches<'a> {
     pub fn new(vault: &'a Vault, cluster: &Cluster, public: &[F]) -> Self {
-        let hashes = Hashes::new(cluster.plan().suite, concat(&[&public[..PAR_LEN]]));
+        let hashes = Hashes::new(cluster.suite(), concat(&[&public[..PAR_LEN]]));
         let fillers = Seed::new(&bytes::of_digest(&concat(&[&public[PAR_LEN..]])));
         Self { vault, slots: cluster.slots(), public: concat(&[public]), hashes, fillers }
     }
@@ -137,12 +137,12 @@ impl<'a> Batches<'a> {
         Ok(elements.as_chunks().0.as_chunks().0.to_vec())
     }
 
-    fn bottom(&self, batch: u32, pairs: &[[Digest; 2]]) -> Tree {
+    fn bottom(&self, batch: u32, pairs: &[[Digest; 2]]) -> Tree<Hasher> {
         let leaves = pairs.iter().map(|[leaf, _]| *leaf).collect();
         self.hashes.tree(&self.fillers, 0..=BATCH_HEIGHT, *self.slots(batch).start(), leaves)
     }
 
-    fn top(&self, roots: Vec<Digest>) -> Tree {
+    fn top(&self, roots: Vec<Digest>) -> Tree<Hasher> {
         self.hashes.tree(
             &self.fillers,
             BATCH_HEIGHT..=HEIGHT,

@@ -1,6 +1,6 @@
 //! Numbered rounds over a mesh, with a deadline, and a named fault for each party that falls out.
 //!
-//! A frame's header is a hash of the run so far, the round's number and its step. A frame from any
+//! A frame's header is a hash of the run so far, the round's number and its kind. A frame from any
 //! other round or run therefore ends its sender's part. That proves no lie, since a third party
 //! can lead two honest ones into different runs.
 
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::mesh::{Frame, Mesh};
 use super::tls::Credentials;
-use super::{Step, Traffic};
+use super::{RoundKind, Traffic};
 use crate::secret::{Wiped, hash};
 use crate::{Cluster, Error, Fault, Options, Parties};
 
@@ -117,14 +117,14 @@ impl Channel {
     }
 
     /// Starts a round in which every member gets the same message.
-    pub fn broadcast(&mut self, step: Step, payload: &[u8]) -> Round {
+    pub fn broadcast(&mut self, kind: RoundKind, payload: &[u8]) -> Round {
         let mut frame = None;
-        self.start(step, |header, _| frame.get_or_insert_with(|| framed(header, payload)).clone())
+        self.start(kind, |header, _| frame.get_or_insert_with(|| framed(header, payload)).clone())
     }
 
     /// Starts a round in which each member gets its own message.
-    pub fn send(&mut self, step: Step, payload: impl Fn(usize) -> Wiped<u8>) -> Round {
-        self.start(step, |header, to| framed(header, &payload(to)))
+    pub fn send(&mut self, kind: RoundKind, payload: impl Fn(usize) -> Wiped<u8>) -> Round {
+        self.start(kind, |header, to| framed(header, &payload(to)))
     }
 
     /// Offers the round's messages to `enough` whenever there are more, until it gives a result.
@@ -164,8 +164,8 @@ impl Channel {
     }
 
     /// One round in which every member says something to all.
-    pub fn exchange(&mut self, step: Step, payload: &[u8]) -> Result<Received, Error> {
-        let round = self.broadcast(step, payload);
+    pub fn exchange(&mut self, kind: RoundKind, payload: &[u8]) -> Result<Received, Error> {
+        let round = self.broadcast(kind, payload);
         self.all(round)
     }
 
@@ -207,15 +207,15 @@ impl Channel {
         self.traffic.rounds += u32::from(std::mem::take(&mut self.has_sent));
     }
 
-    fn start(&mut self, step: Step, mut frame: impl FnMut(&[u8], usize) -> Frame) -> Round {
+    fn start(&mut self, kind: RoundKind, mut frame: impl FnMut(&[u8], usize) -> Frame) -> Round {
         let round = self.next;
-        let header = hash("round", &[&self.run, &round.to_le_bytes(), &[step as u8]]);
+        let header = hash("round", &[&self.run, &round.to_le_bytes(), &[kind as u8]]);
         let mut received = Received::new();
         for to in self.members().iter() {
             let mut frame = frame(&header, to);
             if let Some(tap) = &self.options.tap {
                 let mut changed = frame.to_vec();
-                if !tap(step, to, &mut changed) && to != self.me {
+                if !tap(kind, to, &mut changed) && to != self.me {
                     continue;
                 }
                 frame = Arc::new(Wiped(changed));

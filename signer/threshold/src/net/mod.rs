@@ -4,14 +4,14 @@ mod channel;
 mod hybrid;
 mod mesh;
 mod pins;
-mod step;
+mod round;
 pub mod tls;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
 pub use channel::{Channel, HEADER, Received, Round};
-pub use step::{Step, Traffic};
+pub use round::{RoundKind, Tap, Traffic};
 
 /// A free `127.0.0.1:PORT`, for trials.
 pub fn loopback_address() -> io::Result<String> {

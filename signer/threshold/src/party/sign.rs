@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-use hq_keys::journal::{Journal, MAX_STRIDE};
+use hq_keys::parts::journal::{Journal, MAX_STRIDE};
 use hq_keys::{KeyError, Refusal, Track, Warning};
-use hq_scheme::koala::{Key, concat, wots, xmss};
 use hq_scheme::{Kind, Message, PublicKey, verify};
+use hq_suites::koala::{Key, concat, wots, xmss};
 
 use super::{NOTHING_TO_PREPARE, check_enough_left};
 use crate::agreement::{self, Agreed, Needs, Request};
@@ -15,7 +15,7 @@ use crate::folder::{KEY, warnings};
 use crate::mpc::chains::{Chains, Shape};
 use crate::mpc::sign::{Signing, Xmss};
 use crate::mpc::store::Stored;
-use crate::net::{Channel, Traffic};
+use crate::net::Channel;
 use crate::{Cluster, Error, Fault, Options, Party, Protocol};
 
 type Audit = Box<dyn FnOnce(&mut Channel) -> Vec<Fault> + Send>;
@@ -27,7 +27,7 @@ pub struct Signed<'a> {
     bytes: Vec<u8>,
     key: PublicKey,
     warnings: Vec<Warning>,
-    channel: Channel,
+    pub(crate) channel: Channel,
     agreed: Agreed,
     audit: Audit,
     /// The party's port is taken until this is dropped.
@@ -77,7 +77,7 @@ impl Party {
         (slot, message): (u32, &Message),
         options: &Options,
     ) -> Result<Signed<'_>, Error> {
-        let (vault, suite) = (self.vault(KEY, cluster), cluster.plan().suite);
+        let (vault, suite) = (self.vault(KEY, cluster), cluster.suite());
         let stored = Stored::read(&vault, cluster, self.folder.position(cluster)?)?;
         let mut journal = self.folder.journal(&stored.key.into())?;
         if !cluster.slots().contains(&slot) {
@@ -105,7 +105,7 @@ impl Party {
         let (bytes, key) =
             (xmss::Signature { wots, path: public.path }.encode(), &stored.key.into());
         let signed = hq_scheme::Signed { kind: Kind::Xmss, key, slot, message, signature: &bytes };
-        verify(suite, &signed).map_err(KeyError::Faulty)?;
+        verify(suite.into(), &signed).map_err(KeyError::Faulty)?;
         // After a mistyped slot the parties go back, so skipped slots within reach stay prepared.
         stored.batches.forget_before(slot, |slots| {
             slot - slots.end() <= MAX_STRIDE && journal.has_free(slots).unwrap_or(true)
@@ -153,11 +153,6 @@ impl Signed<'_> {
     /// What the operator should know about the key.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
-    }
-
-    #[doc(hidden)]
-    pub const fn traffic(&self) -> Traffic {
-        self.channel.traffic
     }
 
     /// Checks the shares that were not needed too, and tells who was down, disagreed or lied.

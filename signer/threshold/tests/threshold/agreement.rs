@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use hq_threshold::testing::{HEADER, Step, Tap};
+use hq_threshold::testing::{HEADER, RoundKind, Tap};
 use hq_threshold::{Error, Fault, Protocol};
 
 use crate::harness::{ALL, Lab, Log, THREE, alter, lie, message, names, patient, record, says};
 
 fn only_commitments(log: &Log) -> bool {
     let log = log.lock().unwrap();
-    !log.is_empty() && log.iter().all(|(step, ..)| *step == Step::Commit)
+    !log.is_empty() && log.iter().all(|(kind, ..)| *kind == RoundKind::Commit)
 }
 
 #[test]
@@ -41,8 +41,8 @@ fn a_party_that_commits_to_both_messages_opens_only_one() {
         let results = lab.sign(ALL, 1, |party, options, asked| match party {
             2 => (options.tap, *asked) = (record(&log), message(2)),
             3 => {
-                options.tap = Some(Arc::new(|step, to, frame| {
-                    if (step, to) == (Step::Commit, 2) {
+                options.tap = Some(Arc::new(|kind, to, frame| {
+                    if (kind, to) == (RoundKind::Commit, 2) {
                         frame[HEADER + 32..][..32].fill(2);
                     }
                     true
@@ -87,7 +87,7 @@ fn parties_sign_together_however_many_are_prepared() {
     // A party without shares has none that it can trust, and still finds the right ones.
     let results = lab.sign(ALL, 0, |party, options, _| {
         options.on_demand = party == 3;
-        options.tap = lie(Step::Values, &[3]).filter(|_| party == 0);
+        options.tap = lie(RoundKind::Values, &[3]).filter(|_| party == 0);
     });
     let faults = [Fault::Unprepared { party: 3 }, Fault::WrongShare { party: 0 }];
     assert_eq!(results[3].as_ref().unwrap().faults, faults);
@@ -98,7 +98,8 @@ fn a_party_that_hands_out_different_nonces_is_in_every_fault() {
     let lab = Lab::ready(Protocol::Mpc);
     let results = lab.sign(ALL, 0, |party, options, _| {
         options.on_demand = true;
-        options.tap = alter(Step::Commit, &[0], |commit| commit[64] ^= 1).filter(|_| party == 3);
+        options.tap =
+            alter(RoundKind::Commit, &[0], |commit| commit[64] ^= 1).filter(|_| party == 3);
     });
     let faults = |party: usize| results[party].as_ref().unwrap_err().faults();
     assert_eq!(faults(0), [Fault::Malformed { party: 3 }]);
@@ -109,8 +110,8 @@ fn a_party_that_hands_out_different_nonces_is_in_every_fault() {
 
 #[test]
 fn a_party_that_says_it_is_prepared_and_gives_no_share_is_named() {
-    let withhold: Tap = Arc::new(|step, _, frame| {
-        frame.truncate(if step == Step::Values { HEADER } else { frame.len() });
+    let withhold: Tap = Arc::new(|kind, _, frame| {
+        frame.truncate(if kind == RoundKind::Values { HEADER } else { frame.len() });
         true
     });
     let results = Lab::ready(Protocol::Mpc).sign(&[0, 1, 3], 0, |party, options, _| {
@@ -132,16 +133,16 @@ fn a_message_of_an_earlier_walk_counts_for_nothing() {
     assert!(walk(record(&log)).iter().all(Result::is_ok));
     // The old frame, or the old message under the new header.
     let cases = [
-        (Step::Roster, 0, Fault::OutOfStep { party: 3 }),
-        (Step::Squares, 0, Fault::OutOfStep { party: 3 }),
-        (Step::Layer, 0, Fault::OutOfStep { party: 3 }),
-        (Step::Layer, HEADER, Fault::WrongShare { party: 3 }),
+        (RoundKind::Roster, 0, Fault::OutOfStep { party: 3 }),
+        (RoundKind::Squares, 0, Fault::OutOfStep { party: 3 }),
+        (RoundKind::Layer, 0, Fault::OutOfStep { party: 3 }),
+        (RoundKind::Layer, HEADER, Fault::WrongShare { party: 3 }),
     ];
-    for (step, from, fault) in cases {
+    for (kind, from, fault) in cases {
         let log = log.clone();
         let results = walk(Some(Arc::new(move |now, _, frame| {
             // With its old commitment too, so that only the others' nonces are new.
-            if now == step || now == Step::Commit {
+            if now == kind || now == RoundKind::Commit {
                 let log = log.lock().unwrap();
                 let old = &log.iter().find(|seen| seen.0 == now).unwrap().2;
                 frame.splice(from.., old[from..].iter().copied());
@@ -157,20 +158,21 @@ fn a_replayed_message_counts_for_nothing() {
     for &protocol in Protocol::ALL {
         let (lab, log) = (Lab::ready(protocol), Log::default());
         lab.sign(ALL, 0, |party, options, _| options.tap = record(&log).filter(|_| party == 2));
-        let replay = |step: Step, source: Step| {
+        let replay = |kind: RoundKind, source: RoundKind| {
             let old = log.lock().unwrap().iter().find(|seen| seen.0 == source).unwrap().2.clone();
-            Arc::new(move |now: Step, to: usize, frame: &mut Vec<u8>| {
-                if now == step && to != 2 {
+            Arc::new(move |now: RoundKind, to: usize, frame: &mut Vec<u8>| {
+                if now == kind && to != 2 {
                     frame.clone_from(&old);
                 }
                 true
             })
         };
         // The same message at another slot, and the same slot in another round.
-        for (slot, step, source) in [(0, Step::Values, Step::Coin), (1, Step::Commit, Step::Commit)]
+        for (slot, kind, source) in
+            [(0, RoundKind::Values, RoundKind::Coin), (1, RoundKind::Commit, RoundKind::Commit)]
         {
             let results = lab.sign(THREE, slot, |party, options, _| {
-                options.tap = (party == 2).then(|| replay(step, source) as _);
+                options.tap = (party == 2).then(|| replay(kind, source) as _);
             });
             let fault = Fault::OutOfStep { party: 2 };
             match &results[0] {

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use hq_scheme::Suite;
-use hq_threshold::testing::Step;
+use hq_threshold::testing::RoundKind;
 use hq_threshold::{Fault, Protocol};
 
 use crate::harness::{ALL, Lab, Log, THREE, die, lie, patient, record, says};
@@ -47,10 +47,10 @@ fn all_of_all_sign_in_the_lean_suite() {
 #[test]
 fn a_wrong_pad_spoils_only_its_quorum() {
     let lab = Lab::ready(Protocol::Dealer);
-    for (slot, step) in [(0, Step::Coin), (1, Step::Values)] {
+    for (slot, kind) in [(0, RoundKind::Coin), (1, RoundKind::Values)] {
         let run = |up| {
             lab.sign(up, slot, |party, options, _| {
-                options.tap = lie(step, &[0]).filter(|_| party == 1)
+                options.tap = lie(kind, &[0]).filter(|_| party == 1)
             })
         };
         let faults = run(ALL).remove(0).unwrap().faults;
@@ -72,13 +72,13 @@ fn a_helper_cannot_choose_the_coin() {
     for result in lab.sign(THREE, 0, |_, options, _| options.tap = record(&log)) {
         says(&result, "one of them, or the helper, lies");
     }
-    assert!(log.lock().unwrap().iter().all(|(step, ..)| *step != Step::Values));
+    assert!(log.lock().unwrap().iter().all(|(kind, ..)| *kind != RoundKind::Values));
 }
 
 #[test]
 fn a_party_killed_in_mid_round_leaves_a_quorum() {
     let results = Lab::ready(Protocol::Dealer).sign(ALL, 0, |party, options, _| {
-        options.tap = die(Step::Values, 1).filter(|_| party == 3);
+        options.tap = die(RoundKind::Values, 1).filter(|_| party == 3);
     });
     assert_eq!(results[1].as_ref().unwrap().faults, [Fault::Left { party: 3 }]);
 }

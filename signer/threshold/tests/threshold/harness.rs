@@ -8,9 +8,9 @@ use std::thread;
 use std::time::Duration;
 
 use hq_keys::Password;
-use hq_scheme::koala::P;
 use hq_scheme::{Kind, Message, Signed, verify};
-use hq_threshold::testing::{HEADER, Step, Tap, Traffic};
+use hq_suites::koala::P;
+use hq_threshold::testing::{HEADER, RoundKind, Tap, Traffic, traffic};
 use hq_threshold::{
     Cluster, Error, Fault, Options, Party, PartyFolder, Plan, Protocol, loopback_address,
 };
@@ -32,7 +32,7 @@ pub struct Outcome {
 }
 
 /// The frames that a tap saw go out.
-pub type Log = Arc<Mutex<Vec<(Step, usize, Vec<u8>)>>>;
+pub type Log = Arc<Mutex<Vec<(RoundKind, usize, Vec<u8>)>>>;
 
 /// Keeps this run's outside marks apart from the user's, and from those of earlier runs.
 fn isolate() {
@@ -157,7 +157,7 @@ impl Lab {
             let (key, message) = (&party.folder().status()?.public_key, &mut message(1));
             choose(at, options, message);
             let signed = party.sign(slot, message, options)?;
-            let (bytes, traffic) = (signed.bytes().to_vec(), signed.traffic());
+            let (bytes, traffic) = (signed.bytes().to_vec(), traffic(&signed));
             let claim = Signed { kind: Kind::Xmss, key, slot, message, signature: &bytes };
             verify(self.cluster.plan().suite, &claim).unwrap();
             Ok(Outcome { bytes, traffic, faults: signed.finish() })
@@ -198,9 +198,9 @@ pub fn copy(from: &Path, to: &Path) {
     }
 }
 
-/// Adds one to the first word of every message of `step` to `victims`.
-pub fn lie(step: Step, victims: &'static [usize]) -> Option<Tap> {
-    alter(step, victims, |message| add(message, 0, 1))
+/// Adds one to the first word of every message of `kind` to `victims`.
+pub fn lie(kind: RoundKind, victims: &'static [usize]) -> Option<Tap> {
+    alter(kind, victims, |message| add(message, 0, 1))
 }
 
 /// Adds to the field element at `index`.
@@ -210,10 +210,10 @@ pub fn add(message: &mut [u8], index: usize, error: u32) {
         .to_le_bytes();
 }
 
-/// Applies `change` to the message of every frame of `step` to `victims`.
-pub fn alter(step: Step, victims: &'static [usize], change: fn(&mut [u8])) -> Option<Tap> {
+/// Applies `change` to the message of every frame of `kind` to `victims`.
+pub fn alter(kind: RoundKind, victims: &'static [usize], change: fn(&mut [u8])) -> Option<Tap> {
     Some(Arc::new(move |now, to, frame| {
-        if now == step && victims.contains(&to) {
+        if now == kind && victims.contains(&to) {
             change(&mut frame[HEADER..]);
         }
         true
@@ -222,20 +222,20 @@ pub fn alter(step: Step, victims: &'static [usize], change: fn(&mut [u8])) -> Op
 
 pub fn record(log: &Log) -> Option<Tap> {
     let log = log.clone();
-    Some(Arc::new(move |step, to, frame| {
-        log.lock().unwrap().push((step, to, frame.clone()));
+    Some(Arc::new(move |kind, to, frame| {
+        log.lock().unwrap().push((kind, to, frame.clone()));
         true
     }))
 }
 
 struct Killed;
 
-/// Ends the party in its `nth` round of `step`, when it has sent to party 0 and no other.
-pub fn die(step: Step, nth: usize) -> Option<Tap> {
+/// Ends the party in its `nth` round of `kind`, when it has sent to party 0 and no other.
+pub fn die(kind: RoundKind, nth: usize) -> Option<Tap> {
     let seen = Mutex::new(0);
     Some(Arc::new(move |now, to, _| {
         let mut seen = seen.lock().unwrap();
-        *seen += usize::from(now == step && to == 1);
+        *seen += usize::from(now == kind && to == 1);
         if *seen == nth {
             std::panic::resume_unwind(Box::new(Killed));
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use hq_keys::Progress;
 use hq_scheme::Suite;
-use hq_threshold::testing::{Step, Tap};
+use hq_threshold::testing::{RoundKind, Tap};
 use hq_threshold::{Fault, Protocol};
 
 use crate::harness::{ALL, Lab, THREE, alter, die, lie, message, names, patient, says};
@@ -23,7 +23,7 @@ fn two_batches(suite: Suite) -> Lab {
 fn key_generation_resumes_after_a_crash() {
     let lab = two_batches(Suite::Lean);
     let results = lab.each(ALL, |at, party, options| {
-        options.tap = die(Step::Layer, 200).filter(|_| at == 3);
+        options.tap = die(RoundKind::Layer, 200).filter(|_| at == 3);
         party.generate(&lab.cluster, 0, options)
     });
     names(&results[1], &Fault::Left { party: 3 });
@@ -35,7 +35,7 @@ fn key_generation_resumes_after_a_crash() {
         let reports = reports.clone();
         options.progress =
             Progress::new(move |done, all| reports.lock().unwrap().push((done, all)));
-        options.tap = die(Step::Confirm, 2).filter(|_| at == 3);
+        options.tap = die(RoundKind::Confirm, 2).filter(|_| at == 3);
         party.generate(&lab.cluster, 0, options)
     });
     assert_eq!(*reports.lock().unwrap(), [(4, 4); 4], "the first batch is not walked again");
@@ -51,8 +51,8 @@ fn key_generation_resumes_after_a_crash() {
 /// Withholds the last of the two `Confirm` rounds from party 0.
 fn withhold_confirmation() -> Option<Tap> {
     let seen = AtomicUsize::new(0);
-    Some(Arc::new(move |step, to, _| {
-        (step, to) != (Step::Confirm, 0) || seen.fetch_add(1, Relaxed) == 0
+    Some(Arc::new(move |kind, to, _| {
+        (kind, to) != (RoundKind::Confirm, 0) || seen.fetch_add(1, Relaxed) == 0
     }))
 }
 
@@ -94,7 +94,7 @@ fn a_lost_key_is_not_made_again_with_an_empty_journal() {
 fn a_party_that_hands_out_different_keys_is_caught() {
     let lab = two_batches(Suite::Poseidon2);
     let results = lab.each(ALL, |at, party, options| {
-        options.tap = lie(Step::Keys, &[0]).filter(|_| at == 3);
+        options.tap = lie(RoundKind::Keys, &[0]).filter(|_| at == 3);
         party.generate(&lab.cluster, 0, options)
     });
     says(&results[0], "saw other values");
@@ -105,7 +105,7 @@ fn a_party_that_hands_out_different_keys_is_caught() {
 fn a_party_that_names_different_batches_is_named() {
     let lab = two_batches(Suite::Poseidon2);
     let results = lab.each(ALL, |at, party, options| {
-        options.tap = alter(Step::Join, &[0], |join| join[32] ^= 1).filter(|_| at == 3);
+        options.tap = alter(RoundKind::Join, &[0], |join| join[32] ^= 1).filter(|_| at == 3);
         party.generate(&lab.cluster, 0, options)
     });
     names(&results[1], &Fault::Equivocation { party: 3, witness: 0 });

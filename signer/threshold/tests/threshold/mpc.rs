@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use hq_scheme::Suite;
-use hq_scheme::koala::{F, P};
-use hq_threshold::testing::{HEADER, Permuted, Step, permute, soundness_bits};
+use hq_suites::koala::{F, P};
+use hq_threshold::testing::{HEADER, Permuted, RoundKind, permute, soundness_bits};
 use hq_threshold::{Fault, Protocol};
 use p3_field::{Field, PrimeCharacteristicRing};
 
@@ -47,7 +47,7 @@ fn on_demand_gives_the_prepared_signature_and_never_reuses_a_tuple() {
     }
     // Both runs mask the same secrets, so a tuple used again would show as the same message.
     let log = log.lock().unwrap();
-    let layers = log.iter().filter(|(step, to, _)| (*step, *to) == (Step::Layer, 1));
+    let layers = log.iter().filter(|(kind, to, _)| (*kind, *to) == (RoundKind::Layer, 1));
     let layers: HashSet<_> = layers.map(|(.., frame)| &frame[HEADER..]).collect();
     assert_eq!(layers.len(), 2 * 7 * 28);
 }
@@ -55,11 +55,11 @@ fn on_demand_gives_the_prepared_signature_and_never_reuses_a_tuple() {
 #[test]
 fn a_wrong_share_is_named_and_the_signature_goes_on() {
     let lab = Lab::ready(Protocol::Mpc);
-    for (slot, up, step) in
-        [(0, ALL, Step::Values), (1, THREE, Step::Values), (2, THREE, Step::Coin)]
+    for (slot, up, kind) in
+        [(0, ALL, RoundKind::Values), (1, THREE, RoundKind::Values), (2, THREE, RoundKind::Coin)]
     {
         let results = lab.sign(up, slot, |party, options, _| {
-            options.tap = lie(step, &[0, 2, 3]).filter(|_| party == 1);
+            options.tap = lie(kind, &[0, 2, 3]).filter(|_| party == 1);
         });
         for honest in [0, 2] {
             assert_eq!(results[honest].as_ref().unwrap().faults, [Fault::WrongShare { party: 1 }]);
@@ -75,7 +75,7 @@ fn two_liars_among_seven_are_both_named() {
     });
     let lab = lab.with_key();
     let results = lab.sign(&lab.everyone(), 0, |party, options, _| {
-        options.tap = lie(Step::Values, &[0]).filter(|_| party == 1 || party == 2);
+        options.tap = lie(RoundKind::Values, &[0]).filter(|_| party == 1 || party == 2);
     });
     let liars = [1, 2].map(|party| Fault::WrongShare { party });
     assert_eq!(results[0].as_ref().unwrap().faults, liars);
@@ -86,21 +86,21 @@ fn two_liars_among_seven_are_both_named() {
 fn a_tampered_multiplication_is_caught_before_a_secret_meets_it() {
     let lab = Lab::ready(Protocol::Mpc);
     let cases = [
-        (Step::Squares, THREE, "check of the multiplications failed"),
-        (Step::Cubes, THREE, "check of the multiplications failed"),
-        (Step::Products, THREE, "check of the multiplications failed"),
-        (Step::Squares, &[1], "saw other values"),
-        (Step::Check, THREE, "do not fit together"),
+        (RoundKind::Squares, THREE, "check of the multiplications failed"),
+        (RoundKind::Cubes, THREE, "check of the multiplications failed"),
+        (RoundKind::Products, THREE, "check of the multiplications failed"),
+        (RoundKind::Squares, &[1], "saw other values"),
+        (RoundKind::Check, THREE, "do not fit together"),
     ];
-    for (step, victims, cause) in cases {
+    for (kind, victims, cause) in cases {
         let log = Log::default();
         let results = lab.sign(THREE, 0, |party, options, _| {
             options.on_demand = true;
-            options.tap = if party == 2 { lie(step, victims) } else { record(&log) };
+            options.tap = if party == 2 { lie(kind, victims) } else { record(&log) };
         });
         results[..2].iter().for_each(|result| says(result, cause));
-        let secret = |step| matches!(step, Step::Coin | Step::Layer | Step::Values);
-        assert!(!log.lock().unwrap().iter().any(|(step, ..)| secret(*step)));
+        let secret = |kind| matches!(kind, RoundKind::Coin | RoundKind::Layer | RoundKind::Values);
+        assert!(!log.lock().unwrap().iter().any(|(kind, ..)| secret(*kind)));
     }
     lab.signs(THREE, 0, true);
 }
@@ -112,9 +112,9 @@ fn errors_that_cancel_across_two_columns_are_caught() {
         add(message, 0, 1);
         add(message, 1, P - 1);
     };
-    for step in [Step::Squares, Step::Cubes] {
+    for kind in [RoundKind::Squares, RoundKind::Cubes] {
         let results = lab.each(THREE, |at, party, options| {
-            options.tap = alter(step, THREE, cancel).filter(|_| at == 2);
+            options.tap = alter(kind, THREE, cancel).filter(|_| at == 2);
             permute(party, &lab.cluster, options)
         });
         results.iter().for_each(|result| says(result, "check of the multiplications failed"));
@@ -132,7 +132,8 @@ fn an_opened_square_hides_its_leading_coefficient() {
             options.tap = record(&log);
             permute(party, &lab.cluster, options)?;
             let log = log.lock().unwrap();
-            let squares = log.iter().filter(|(step, to, _)| (*step, *to) == (Step::Squares, 0));
+            let squares =
+                log.iter().filter(|(kind, to, _)| (*kind, *to) == (RoundKind::Squares, 0));
             let words = squares.flat_map(|(.., frame)| frame[HEADER..].as_chunks().0);
             Ok(words.map(|word| F::new(u32::from_le_bytes(*word))).collect())
         });
@@ -155,7 +156,7 @@ fn a_wrong_share_in_a_layer_stops_the_walk() {
     let run = |up| {
         lab.sign(up, 0, |party, options, _| {
             options.on_demand = true;
-            options.tap = lie(Step::Layer, &[0, 2, 3]).filter(|_| party == 1);
+            options.tap = lie(RoundKind::Layer, &[0, 2, 3]).filter(|_| party == 1);
         })
     };
     names(&run(ALL)[0], &Fault::WrongShare { party: 1 });
@@ -166,13 +167,13 @@ fn a_wrong_share_in_a_layer_stops_the_walk() {
 fn a_party_killed_in_mid_round_is_named_and_the_rest_can_sign() {
     let lab = Lab::ready(Protocol::Mpc);
     let results = lab.sign(ALL, 0, |party, options, _| {
-        (options.on_demand, options.tap) = (true, die(Step::Layer, 40).filter(|_| party == 3));
+        (options.on_demand, options.tap) = (true, die(RoundKind::Layer, 40).filter(|_| party == 3));
     });
     results[..3].iter().for_each(|result| names(result, &Fault::Left { party: 3 }));
     lab.signs(THREE, 0, true);
 
     let results = lab.sign(ALL, 1, |party, options, _| {
-        options.tap = die(Step::Values, 1).filter(|_| party == 3);
+        options.tap = die(RoundKind::Values, 1).filter(|_| party == 3);
     });
     assert_eq!(results[1].as_ref().unwrap().faults, [Fault::Left { party: 3 }]);
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use hq_threshold::testing::{HEADER, Step, Tap, chatter, dial};
+use hq_threshold::testing::{HEADER, RoundKind, Tap, chatter, dial};
 use hq_threshold::{Error, Fault, Protocol};
 
 use crate::harness::{ALL, Lab, THREE, message, names, patient, says};
@@ -58,7 +58,7 @@ fn a_party_that_stalls_in_the_walk_is_named_at_the_deadline() {
         options.on_demand = true;
         match party {
             0 => options.timeout = Duration::from_secs(5),
-            2 => options.tap = Some(Arc::new(|step, to, _| to != 0 || step == Step::Commit)),
+            2 => options.tap = Some(Arc::new(|kind, to, _| to != 0 || kind == RoundKind::Commit)),
             _ => {}
         }
     });
@@ -111,7 +111,7 @@ fn a_latecomer_still_gets_the_signature_and_a_stranger_nothing() {
 
 #[test]
 fn garbage_in_any_step_is_an_error_and_never_a_panic() {
-    use Step::{Challenge, Check, Coin, Commit, Layer, Roster, Squares, Values};
+    use RoundKind::{Challenge, Check, Coin, Commit, Layer, Roster, Squares, Values};
     let lab = Lab::ready(Protocol::Mpc);
     let damages: [fn(&mut Vec<u8>); 4] = [
         |frame| frame.truncate(HEADER),
@@ -119,11 +119,11 @@ fn garbage_in_any_step_is_an_error_and_never_a_panic() {
         |frame| frame.truncate(3),
         |frame| frame[HEADER..].fill(0xff),
     ];
-    let steps = [Commit, Roster, Squares, Challenge, Check, Layer, Coin, Values];
-    for (at, step) in steps.into_iter().enumerate() {
+    let kinds = [Commit, Roster, Squares, Challenge, Check, Layer, Coin, Values];
+    for (at, kind) in kinds.into_iter().enumerate() {
         for damage in [damages[at % 4], damages[(at + 3) % 4]] {
             let tap: Tap = Arc::new(move |now, to, frame| {
-                if now == step && to == 0 {
+                if now == kind && to == 0 {
                     damage(frame);
                 }
                 true
@@ -134,7 +134,7 @@ fn garbage_in_any_step_is_an_error_and_never_a_panic() {
             let faults = results[0].as_ref().map_or_else(Error::faults, |signed| &signed.faults);
             assert!(
                 faults.iter().any(|f| f.to_string().starts_with("party 2")),
-                "{step:?} {faults:?}"
+                "{kind:?} {faults:?}"
             );
         }
     }

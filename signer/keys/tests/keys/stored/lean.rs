@@ -1,6 +1,5 @@
 //! The lean chain's own secret key, where the outside vectors are beside the repository.
 
-use std::fs;
 use std::path::Path;
 
 use hq_keys::{KeyError, Password, Progress, Request, Signer};
@@ -10,8 +9,7 @@ use serde_json::Value;
 use super::{isolate, open};
 
 fn outside(name: &str) -> Vec<u8> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors/lean");
-    fs::read(folder.join(name)).unwrap()
+    hq_testkit::outside_vector(&format!("lean/{name}"))
 }
 
 fn import(folder: &Path, ssz: &[u8], last_used: Option<u32>) -> Result<Signer, KeyError> {

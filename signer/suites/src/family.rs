@@ -1,0 +1,60 @@
+//! The one place where a suite's name picks its hash.
+
+use crate::{KoalaSuite, SigningHash, Suite, goldilocks};
+
+/// A suite by its field.
+///
+/// [`Suite`] may grow without breaking a user's program, so no other crate can match all of it. The
+/// workspace matches this, with no wildcard: a new suite then fails to compile where it matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Koala(KoalaSuite),
+    Goldilocks,
+}
+
+impl Family {
+    pub const fn of(suite: Suite) -> Self {
+        match suite {
+            Suite::Poseidon2 => Self::Koala(KoalaSuite::Poseidon2),
+            Suite::Lean => Self::Koala(KoalaSuite::Lean),
+            Suite::Goldilocks => Self::Goldilocks,
+        }
+    }
+}
+
+impl KoalaSuite {
+    /// `None` for a suite of another field.
+    pub const fn of(suite: Suite) -> Option<Self> {
+        match Family::of(suite) {
+            Family::Koala(suite) => Some(suite),
+            Family::Goldilocks => None,
+        }
+    }
+}
+
+/// Work that is written once and compiled for each hash, as a closure cannot be.
+pub trait HashTask {
+    type Output;
+
+    fn run<H: SigningHash>(self, hash: &'static H) -> Self::Output;
+}
+
+/// Runs `task` with the hash of `suite`.
+pub fn with_hash<T: HashTask>(suite: Suite, task: T) -> T::Output {
+    match Family::of(suite) {
+        Family::Koala(suite) => task.run(suite.hasher()),
+        Family::Goldilocks => task.run(goldilocks::hasher()),
+    }
+}
+
+impl crate::koala::Hasher {
+    pub fn of(suite: Suite) -> &'static Self {
+        KoalaSuite::of(suite).expect("the caller picked the field by the suite").hasher()
+    }
+}
+
+impl goldilocks::Hasher {
+    pub fn of(_: Suite) -> &'static Self {
+        goldilocks::hasher()
+    }
+}

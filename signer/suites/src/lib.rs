@@ -1,0 +1,52 @@
+//! XMSS and BPQS over a tweakable hash, and the hash of each suite. Not a stable API: programs use
+//! `hq-scheme`, which re-exports the part that is.
+//!
+//! - [`TweakableHash`] is what verifying asks of a suite, and [`SigningHash`] what signing asks.
+//! - [`wots`], [`xmss`], [`bpqs`] and [`roster`] are written over the first, and know no suite.
+//! - [`field`] implements both for a permutation over a prime field.
+//! - [`koala`] and [`goldilocks`] are the suites, and [`with_hash`] picks one by its name.
+
+#![allow(missing_docs, reason = "`hq-scheme` documents what is public")]
+
+mod address;
+mod array;
+pub mod bpqs;
+pub mod checkpoint;
+mod committee_tree;
+mod dimensions;
+mod error;
+mod family;
+pub mod field;
+pub mod goldilocks;
+mod hex;
+mod key;
+pub mod koala;
+mod message;
+pub mod names;
+pub mod provable;
+mod public_key;
+pub mod roster;
+mod signing_hash;
+mod suite;
+pub mod text;
+mod tweakable_hash;
+mod value;
+pub mod verify;
+pub mod winternitz;
+pub mod wots;
+pub mod xmss;
+
+pub use array::Array;
+pub use committee_tree::CommitteeTree;
+pub use dimensions::{Dimensions, MAX_DIGEST_BYTES};
+pub use error::{InvalidSignature, ParseError};
+pub use family::{Family, HashTask, with_hash};
+pub use hex::{decode_hex, encode_hex};
+pub use key::{ForeignKey, Key};
+pub use koala::KoalaSuite;
+pub use message::Message;
+pub use public_key::PublicKey;
+pub use signing_hash::{Lanes, OneLane, SigningHash};
+pub use suite::{Kind, Suite};
+pub use tweakable_hash::{LeafInput, MessageInput, NodeInput, OneTimeUse, TweakableHash};
+pub use value::{Element, Plain, Uniform, Value};

@@ -1,0 +1,75 @@
+//! The 32 bytes that members sign.
+
+use std::str::FromStr;
+use std::{fmt, io};
+
+use digest_io::IoWrapper;
+use sha2::{Digest, Sha256};
+
+use crate::{ParseError, decode_hex, encode_hex};
+
+/// What is signed: exactly 32 bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Message([u8; 32]);
+
+impl Message {
+    /// The message that stands for a file. Its prefix keeps a file from passing for an attestation.
+    pub fn of_file(mut contents: impl io::Read) -> io::Result<Self> {
+        let mut file = IoWrapper(Sha256::new());
+        io::copy(&mut contents, &mut file)?;
+        let outer = Sha256::new_with_prefix(b"hashquorum file v1").chain_update(file.0.finalize());
+        Ok(Self(outer.finalize().into()))
+    }
+
+    /// The 32 bytes.
+    pub const fn as_bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+}
+
+impl From<[u8; 32]> for Message {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+}
+
+impl TryFrom<&[u8]> for Message {
+    type Error = ParseError;
+
+    fn try_from(bytes: &[u8]) -> Result<Self, ParseError> {
+        let wrong = ParseError::Length { what: "the message", expected: 32, found: bytes.len() };
+        bytes.try_into().map(Self).map_err(|_| wrong)
+    }
+}
+
+impl FromStr for Message {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        decode_hex(text)?.as_slice().try_into()
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&encode_hex(&self.0))
+    }
+}
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl serde::Serialize for Message {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Message {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        crate::names::deserialize(from)
+    }
+}
