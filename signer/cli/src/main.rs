@@ -2,6 +2,8 @@
 
 mod committee;
 mod common;
+#[cfg(unix)]
+mod core_dumps;
 mod history;
 mod inspect;
 mod keygen;
@@ -52,7 +54,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    hq_console::exit(match hq_console::parse() {
+    hq_console::exit(run(hq_console::parse()))
+}
+
+fn run(command: Command) -> Result<(), hq_console::Failure> {
+    #[cfg(unix)]
+    core_dumps::forbid()?;
+    match command {
         Command::Sample(command) => command.run(),
         Command::Keygen(command) => command.run(),
         Command::Sign(command) => command.run(),
@@ -66,5 +74,5 @@ fn main() -> ExitCode {
         Command::Recover(command) => command.run(),
         Command::Threshold(command) => command.run(),
         Command::Manuals(command) => command.run::<Command>(),
-    })
+    }
 }

@@ -116,3 +116,26 @@ fn with_strace_a_kill_or_a_failing_disk_at_each_system_call_never_reuses_a_key()
         assert!(released.0.len() > 100, "only {} faults were injected", released.0.len());
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_crash_dumps_no_memory() {
+    use std::io::Write;
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Stdio;
+
+    let scratch = Scratch::new();
+    let mut shell = scratch.program("sh");
+    shell.args(["-c", r#"ulimit -c "$(ulimit -Hc)"; exec "$0" committee --out - -"#]);
+    let mut child =
+        shell.arg(hq_testkit::binary("hq-signer")).stdin(Stdio::piped()).spawn().unwrap();
+    // More than a pipe holds, so the command is reading by the time this returns.
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(&vec![b' '; 2 << 20]).unwrap();
+    let limits = std::fs::read_to_string(format!("/proc/{}/limits", child.id())).unwrap();
+    let core = limits.lines().find_map(|line| line.strip_prefix("Max core file size")).unwrap();
+    assert!(core.split_whitespace().eq(["0", "0", "bytes"]), "{core}");
+    scratch.shell(&format!("kill -ABRT {}", child.id()));
+    let ended = child.wait().unwrap();
+    assert!(ended.signal().is_some() && !ended.core_dumped(), "{ended}");
+}
