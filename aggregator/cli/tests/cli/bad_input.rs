@@ -3,7 +3,8 @@
 use hq_circuits::{
     Committee, Kind, MAX_CLAIMS, MAX_MEMBERS, Member, PublicKey, SignatureLine, Suite,
 };
-use hq_keys::{SampleKey, SampleMessage, SampleOptions};
+use hq_keys::testing::SampleKey;
+use hq_keys::{SampleMessage, SampleOptions};
 use serde_json::json;
 
 use crate::sandbox::{Ran, Sandbox, in_repository, jsonl, message, sampled, signed, signed_in};
