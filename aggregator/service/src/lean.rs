@@ -1,8 +1,8 @@
 //! The lean chain's containers, as leanSpec has them at commit 43246bd.
 
 use hq_circuits::{
-    Committee, CommitteeError, Kind, MAX_MEMBERS, Member, PublicKey, Record, SignatureLine, Suite,
-    decode_hex,
+    Committee, CommitteeError, Kind, MAX_MEMBERS, Member, ParseError, PublicKey, Record,
+    SignatureLine, Suite, decode_hex,
 };
 use hq_committee::json::{self, BadRecord, Integer};
 use serde::{Deserialize, Deserializer, de};
@@ -13,6 +13,11 @@ use tree_hash_derive::TreeHash;
 
 const KEY_BYTES: usize = 52;
 const SIGNATURE_BYTES: usize = 2536;
+/// The sizes in the scheme that the chain has since moved to, which are refused by its name.
+const LEAN_XMSS_KEY_BYTES: usize = 32;
+const LEAN_XMSS_SIGNATURE_BYTES: usize = 2404;
+const LEAN_XMSS_SIGNATURE: ParseError =
+    ParseError::LeanXmss { what: "the signature", found: LEAN_XMSS_SIGNATURE_BYTES };
 
 #[derive(Decode, Deserialize, TreeHash)]
 struct Checkpoint {
@@ -36,7 +41,7 @@ struct SignedAttestation {
     #[serde(rename = "validatorIndex", alias = "validator_index", deserialize_with = "integer")]
     validator_index: u64,
     data: AttestationData,
-    #[serde(deserialize_with = "hex")]
+    #[serde(deserialize_with = "signature")]
     signature: [u8; SIGNATURE_BYTES],
 }
 
@@ -61,6 +66,9 @@ pub fn attestations_from_json(bytes: &[u8]) -> Vec<Record<SignatureLine>> {
 pub fn attestations_from_ssz(bytes: &[u8]) -> Result<Vec<Record<SignatureLine>>, String> {
     let attestations = Vec::<SignedAttestation>::from_ssz_bytes(bytes).map_err(|_| {
         let each = SignedAttestation::ssz_fixed_len();
+        if bytes.len().is_multiple_of(each - SIGNATURE_BYTES + LEAN_XMSS_SIGNATURE_BYTES) {
+            return LEAN_XMSS_SIGNATURE.to_string();
+        }
         format!("an SSZ SignedAttestation has {each} bytes, and the body has {}", bytes.len())
     })?;
     let lines = attestations.into_iter().map(|one| one.into_line().map_err(BadRecord::in_fields));
@@ -87,8 +95,8 @@ impl Decode for Unread {
     }
 }
 
-/// `None` if it is too long for a committee, and then not read.
-struct Registry(Option<Vec<Validator>>);
+/// An error if it can be no committee, and then it is not read.
+struct Registry(Result<Vec<Validator>, CommitteeError>);
 
 impl Decode for Registry {
     fn is_ssz_fixed_len() -> bool {
@@ -96,9 +104,23 @@ impl Decode for Registry {
     }
 
     fn from_ssz_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let fits = bytes.len() / Validator::ssz_fixed_len() <= MAX_MEMBERS;
-        fits.then(|| Vec::from_ssz_bytes(bytes)).transpose().map(Self)
+        Ok(Self(if has_lean_xmss_keys(bytes) {
+            let cause = ParseError::LeanXmss { what: "the public key", found: LEAN_XMSS_KEY_BYTES };
+            Err(CommitteeError::Key { member: 0, cause })
+        } else if bytes.len() / Validator::ssz_fixed_len() > MAX_MEMBERS {
+            Err(CommitteeError::TooManyMembers)
+        } else {
+            Ok(Vec::from_ssz_bytes(bytes)?)
+        }))
     }
+}
+
+/// The length cannot tell, since 14 such validators are as long as 9 of ours. Their indices can.
+fn has_lean_xmss_keys(registry: &[u8]) -> bool {
+    let (validators @ [_, ..], []) = registry.as_chunks::<{ 2 * LEAN_XMSS_KEY_BYTES + 8 }>() else {
+        return false;
+    };
+    (0u64..).zip(validators).all(|(index, validator)| validator.ends_with(&index.to_le_bytes()))
 }
 
 /// Of the fields before and after the registry, only the sizes matter here.
@@ -133,7 +155,7 @@ pub enum RegistryError {
 pub fn committee_from_state(ssz: &[u8]) -> Result<Committee, RegistryError> {
     let state =
         State::from_ssz_bytes(ssz).map_err(|error| RegistryError::Ssz(format!("{error:?}")))?;
-    let validators = state.validators.0.ok_or(CommitteeError::TooManyMembers)?;
+    let validators = state.validators.0?;
     let members = validators.iter().enumerate().map(|(position, validator)| {
         if validator.index != position as u64 {
             return Err(RegistryError::Index { position, index: validator.index });
@@ -149,11 +171,26 @@ fn integer<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
     Ok(Integer::deserialize(from)?.0)
 }
 
+fn signature<'de, D: Deserializer<'de>>(from: D) -> Result<[u8; SIGNATURE_BYTES], D::Error> {
+    match hex_bytes(from)? {
+        bytes if bytes.len() == LEAN_XMSS_SIGNATURE_BYTES => {
+            Err(de::Error::custom(LEAN_XMSS_SIGNATURE))
+        }
+        bytes => exactly(bytes),
+    }
+}
+
 fn hex<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<[u8; N], D::Error> {
-    let bytes = decode_hex(&String::deserialize(from)?).map_err(de::Error::custom)?;
-    let wrong = |bytes: Vec<u8>| {
-        de::Error::custom(format!("expected {N} bytes of hex, found {}", bytes.len()))
-    };
+    exactly(hex_bytes(from)?)
+}
+
+fn hex_bytes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
+    decode_hex(&String::deserialize(from)?).map_err(de::Error::custom)
+}
+
+fn exactly<E: de::Error, const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], E> {
+    let wrong =
+        |bytes: Vec<u8>| E::custom(format!("expected {N} bytes of hex, found {}", bytes.len()));
     bytes.try_into().map_err(wrong)
 }
 
@@ -164,10 +201,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn roots_and_bitlists_match_the_outside_vectors() {
-        let Ok(file) = std::fs::read("../../../shared/vectors/lean/attestations.json") else {
-            return eprintln!("skipped: no outside vectors");
-        };
+    #[ignore = "needs ../shared/vectors"]
+    fn with_vectors_roots_and_bitlists_match() {
+        let file = std::fs::read("../../../shared/vectors/lean/attestations.json").unwrap();
         let file: Value = serde_json::from_slice(&file).unwrap();
         let bytes = |value: &Value| decode_hex(value.as_str().unwrap()).unwrap();
         for case in file["attestations"].as_array().unwrap() {

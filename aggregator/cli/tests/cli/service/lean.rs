@@ -4,7 +4,7 @@ use hq_circuits::{Committee, SignatureLine, decode_hex, encode_hex, parse_signat
 use serde_json::{Value, json};
 
 use super::harness::Server;
-use crate::sandbox::{Sandbox, message, outside, signed};
+use crate::sandbox::{Sandbox, in_repository, message, signed};
 
 const SSZ: (&str, &str) = ("content-type", "application/octet-stream");
 
@@ -16,9 +16,13 @@ pub fn state(committee: &Committee, slots: usize) -> Vec<u8> {
             [&member.public_key.to_bytes()[..], &[0; 52], &index.to_le_bytes()].concat()
         })
         .collect();
+    state_of(&validators, committee.members().len(), slots)
+}
+
+fn state_of(validators: &[u8], count: usize, slots: usize) -> Vec<u8> {
     let bitlist = |bits: usize| [vec![0; bits / 8], vec![1 << (bits % 8)]].concat();
-    let (roots, votes) = (vec![7; 32 * slots], bitlist(slots * committee.members().len()));
-    let lists = [&roots[..], &bitlist(slots), &validators, &roots, &votes];
+    let (roots, votes) = (vec![7; 32 * slots], bitlist(slots * count));
+    let lists = [&roots[..], &bitlist(slots), validators, &roots, &votes];
     let offset = |at: usize| 228 + lists[..at].iter().map(|list| list.len() as u32).sum::<u32>();
     let offsets = (0..lists.len()).flat_map(|at| offset(at).to_le_bytes());
     let mut state: Vec<u8> = [0; 208].into_iter().chain(offsets).collect();
@@ -27,13 +31,13 @@ pub fn state(committee: &Committee, slots: usize) -> Vec<u8> {
 }
 
 #[test]
-fn votes_in_all_three_forms_make_one_proof() {
-    let Some(committee) = outside("lean/committee.json") else { return };
-    let lines = outside("lean/signatures.jsonl").unwrap();
+#[ignore = "needs ../shared/vectors"]
+fn with_vectors_votes_in_all_three_forms_make_one_proof() {
+    let vector = |name| std::fs::read(in_repository("../shared/vectors/lean").join(name)).unwrap();
+    let (committee, lines) = (vector("committee.json"), vector("signatures.jsonl"));
     let lines: Vec<_> =
         parse_signatures(&lines).into_iter().map(|record| record.value.unwrap()).collect();
-    let vectors: Value =
-        serde_json::from_slice(&outside("lean/attestations.json").unwrap()).unwrap();
+    let vectors: Value = serde_json::from_slice(&vector("attestations.json")).unwrap();
     let attested = vectors["attestations"]
         .as_array()
         .unwrap()
@@ -101,4 +105,34 @@ fn a_committee_is_read_from_the_validator_registry() {
             .contains("has index 2")
     );
     server.admin("PUT /v1/admin/committees/8", &[SSZ], &next[..200], 400);
+}
+
+#[test]
+fn the_chains_current_keys_and_signatures_are_refused_as_lean_xmss() {
+    let sandbox = Sandbox::with_committee(&signed(1, 0, message(1)).0);
+    let server = Server::start(&sandbox, "");
+    let names = |said: &str, size: &str| {
+        assert!(said.contains(&format!("has {size} bytes, the size in leanXMSS")), "{said}");
+    };
+    // 14 of these take as many bytes as 9 with keys of 52.
+    for count in [1, 4, 14] {
+        let validator = |index: u64| [&[9; 64][..], &index.to_le_bytes()].concat();
+        let state = state_of(&Vec::from_iter((0..count).flat_map(validator)), count as usize, 3);
+        names(&server.admin("PUT /v1/admin/committees/7", &[], &state, 400).text(), "32");
+        sandbox.write("state.ssz", state);
+        names(
+            &sandbox.run("hq-aggregator serve --registry state.ssz --data other", 2).stderr,
+            "32",
+        );
+    }
+
+    for count in [1, 3] {
+        let ssz = vec![0; count * (136 + 2404)];
+        names(&server.call("POST /v1/attestations", &[SSZ], ssz, 400).text(), "2404");
+    }
+    let block = json!({"root": message(1), "slot": 0});
+    let data = json!({"slot": 0, "head": block, "target": block, "source": block});
+    let vote = json!({"validatorIndex": 0, "data": data, "signature": encode_hex(&[0; 2404])});
+    let receipt = server.call("POST /v1/attestations", &[], vote.to_string(), 200).json();
+    names(receipt["rejected"][0]["reason"].as_str().unwrap(), "2404");
 }
