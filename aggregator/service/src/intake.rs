@@ -10,11 +10,13 @@ use rusqlite::Connection;
 use serde::Serialize;
 use tokio::sync::oneshot;
 
+use crate::committees::Sitting;
 use crate::http::{ApiError, Upload};
 use crate::metrics::count;
 use crate::proving::Offer;
 use crate::service::Shared;
 use crate::shares::Shares;
+use crate::standby::Standby;
 use crate::store;
 use crate::store::votes::{self, Ballot, MESSAGES_PER_MEMBER, Standing};
 use crate::{lean, now_ms};
@@ -73,7 +75,7 @@ struct Batch<'a> {
 }
 
 pub fn run(shared: &Shared, inbox: &Receiver<Submission>) {
-    let pool = &shared.checkers;
+    let (pool, mut standby) = (&shared.checkers, Standby::default());
     while let Ok(first) = inbox.recv() {
         let mut waiting = [first].into_iter().chain(inbox.try_iter());
         let mut batch = Batch { shared, receipts: Vec::new() };
@@ -90,7 +92,9 @@ pub fn run(shared: &Shared, inbox: &Receiver<Submission>) {
                 Err(error) => drop(submission.reply.send(Err(error))),
             }
         }
-        let outcome = pool.install(|| batch.verify(lines)).and_then(|valid| batch.store(&valid));
+        let outcome = pool
+            .install(|| batch.verify(lines))
+            .and_then(|valid| batch.store(&valid, &mut standby));
         let outcome = outcome.map_err(ApiError::from);
         for (submission, receipt) in taken.into_iter().zip(batch.receipts) {
             // A client that has left needs no answer.
@@ -173,23 +177,18 @@ impl Batch<'_> {
         Ok(valid)
     }
 
-    fn store(&mut self, valid: &[Checked]) -> store::Result<()> {
+    fn store(&mut self, valid: &[Checked], standby: &mut Standby) -> store::Result<()> {
         if valid.is_empty() {
             return Ok(());
         }
         let (outcomes, provable) =
-            self.shared.store.write(|db| insert_all(self.shared, db, valid))?;
+            self.shared.store.write(|db| insert_all(self.shared, db, valid, standby))?;
         self.shared.offer(provable);
         for (Checked { place, vote, .. }, outcome) in valid.iter().zip(outcomes) {
             match outcome {
                 Outcome::Stored(Standing::New) => self.receipts[place.0].accepted += 1,
                 Outcome::Stored(Standing::Equivocation) => {
-                    tracing::warn!(
-                        vote.slot,
-                        vote.member,
-                        "a member signed two messages for one slot"
-                    );
-                    self.shared.metrics.equivocations.inc();
+                    note_equivocation(self.shared, ballot(vote));
                     self.receipts[place.0].accepted += 1;
                 }
                 Outcome::Stored(Standing::Duplicate | Standing::Unsigned) => {
@@ -223,6 +222,7 @@ fn insert_all(
     shared: &Shared,
     db: &Connection,
     valid: &[Checked],
+    standby: &mut Standby,
 ) -> store::Result<(Vec<Outcome>, Vec<Offer>)> {
     let (mut outcomes, mut provable) = (Vec::with_capacity(valid.len()), Vec::new());
     for of_slot in valid.chunk_by(|a, b| (a.vote.slot, a.committee) == (b.vote.slot, b.committee)) {
@@ -238,20 +238,42 @@ fn insert_all(
             .iter()
             .for_each(|one| signers.entry(one.vote.message).or_default().push(one.vote.member));
         // Judged with all of the batch, so that a quorum that comes together needs no share.
-        let mut open = BTreeSet::new();
-        for claim in signers.into_iter().filter_map(|(message, all)| Claim::new(slot, message, all))
-        {
-            let (message, new) =
-                (*claim.message(), votes::unknown_among(db, &claim, claim.signers())?);
-            open.extend((!sitting.backs(&shares.with(slot, message, &new)?)).then_some(message));
+        let (committee, mut backed) = (sitting.committee.id(), BTreeSet::new());
+        for (message, members) in signers {
+            let waiting = standby.signers((committee, slot, message));
+            let claim = Claim::new(slot, message, members.into_iter().chain(waiting));
+            if claim.map_or(Ok(false), |claim| would_be_backed(db, &shares, &sitting, &claim))? {
+                backed.insert(message);
+            }
         }
         let mut added = BTreeMap::<_, Vec<_>>::new();
-        for Checked { vote, .. } in of_slot {
-            let outcome = insert(db, &shares, vote, open.contains(&vote.message))?;
+        let mut store = |ballot: Ballot, signature: &[u8]| {
+            let outcome =
+                insert(db, &shares, ballot, signature, !backed.contains(&ballot.message))?;
             if matches!(outcome, Outcome::Stored(Standing::New | Standing::Equivocation)) {
-                added.entry(vote.message).or_default().push(vote.member);
+                added.entry(ballot.message).or_default().push(ballot.member);
+            }
+            store::Result::Ok(outcome)
+        };
+        // Taken first, or a refused vote of this batch could replace one that was counted above.
+        let waiting: Vec<_> = backed
+            .iter()
+            .map(|&message| (message, standby.take((committee, slot, message))))
+            .collect();
+        for Checked { vote, .. } in of_slot {
+            let outcome = store(ballot(vote), &vote.signature)?;
+            if matches!(outcome, Outcome::NoShare) {
+                standby.add(committee, ballot(vote), &vote.signature, shares.now.uptime);
             }
             outcomes.push(outcome);
+        }
+        for (message, signatures) in waiting {
+            for (member, signature) in signatures {
+                let ballot = Ballot { slot, message, member };
+                if let Outcome::Stored(Standing::Equivocation) = store(ballot, &signature)? {
+                    note_equivocation(shared, ballot);
+                }
+            }
         }
         for (message, members) in added {
             provable.extend(Offer::of(&sitting, shares.support(slot, message, &members)?));
@@ -260,13 +282,32 @@ fn insert_all(
     Ok((outcomes, provable))
 }
 
-fn insert(db: &Connection, shares: &Shares<'_>, vote: &Vote, open: bool) -> store::Result<Outcome> {
-    let Vote { slot, message, member, ref signature, .. } = *vote;
-    let ballot = Ballot { slot, message, member };
+/// Whether the stored votes and the signers of `claim` together back it.
+fn would_be_backed(
+    db: &Connection,
+    shares: &Shares<'_>,
+    sitting: &Sitting,
+    claim: &Claim,
+) -> store::Result<bool> {
+    let backed_with = |new: &[u32]| -> store::Result<bool> {
+        Ok(sitting.backs(&shares.with(claim.slot(), *claim.message(), new)?))
+    };
+    // The first test may count a signer twice, and saves looking each one up.
+    Ok(backed_with(claim.signers())?
+        && backed_with(&votes::unknown_among(db, claim, claim.signers())?)?)
+}
+
+fn insert(
+    db: &Connection,
+    shares: &Shares<'_>,
+    ballot: Ballot,
+    signature: &[u8],
+    open: bool,
+) -> store::Result<Outcome> {
     let standing = votes::standing(db, ballot, MESSAGES_PER_MEMBER)?;
     match standing {
         Standing::New | Standing::Equivocation => {
-            if open && !shares.make_room(ballot, signature)? {
+            if open && !shares.afford_vote(ballot.member, signature)? {
                 return Ok(Outcome::NoShare);
             }
             votes::insert(db, ballot, Some(signature), shares.now)?;
@@ -281,6 +322,15 @@ fn insert(db: &Connection, shares: &Shares<'_>, vote: &Vote, open: bool) -> stor
         _ => {}
     }
     Ok(Outcome::Stored(standing))
+}
+
+const fn ballot(vote: &Vote) -> Ballot {
+    Ballot { slot: vote.slot, message: vote.message, member: vote.member }
+}
+
+fn note_equivocation(shared: &Shared, vote: Ballot) {
+    tracing::warn!(vote.slot, vote.member, "a member signed two messages for one slot");
+    shared.metrics.equivocations.inc();
 }
 
 impl Receipt {

@@ -36,6 +36,7 @@ mod received;
 mod service;
 mod shares;
 mod signal;
+mod standby;
 mod status;
 mod store;
 mod terms;

@@ -33,7 +33,6 @@ pub struct Metrics {
     pub workers: IntGauge,
     pub worker_jobs: IntCounterVec,
     pub equivocations: IntCounter,
-    pub displaced_votes: IntCounter,
     pub queue_depth: IntGauge,
     pub dropped: IntCounterVec,
     pub deadlines: IntCounterVec,
@@ -130,10 +129,6 @@ impl Metrics {
             equivocations: counter(
                 "hq_equivocations_total",
                 "Members seen to sign a second message for a slot",
-            ),
-            displaced_votes: counter(
-                "hq_displaced_votes_total",
-                "Open votes deleted to make room for their member's later ones",
             ),
             queue_depth: gauge("hq_queue_depth", "Jobs waiting for the prover"),
             dropped: labelled(

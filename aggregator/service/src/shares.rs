@@ -9,9 +9,8 @@ use hq_circuits::Message;
 use rusqlite::Connection;
 
 use crate::committees::Sitting;
-use crate::proving::Activity;
 use crate::service::Shared;
-use crate::store::holds::{self, Held, Loose};
+use crate::store::holds::{self, Held};
 use crate::store::proofs::{self, Subject};
 use crate::store::votes::{self, Ballot, Tally};
 use crate::store::{self, Now, folder};
@@ -23,8 +22,6 @@ const LEAST_LOOSE_SHARE: i64 = 8 << 10;
 const LARGEST_LOAN: i64 = 256 << 20;
 /// What a proof is taken to need before it is made.
 const PROOF_BYTES: i64 = 256 << 10;
-/// For this long a vote gives way to no other, so that a flood is refused and not churned through.
-const GRACE_MS: i64 = 60_000;
 
 /// The shares of one committee's members, within one transaction.
 pub struct Shares<'a> {
@@ -39,34 +36,13 @@ impl<'a> Shares<'a> {
         Self { shared, db, sitting, now: shared.store.now() }
     }
 
-    /// Whether the member may hold one more signature open, if need be in place of its lowest ones.
-    /// Only a higher slot displaces a vote, so replaying old votes cannot push out a live one.
-    pub fn make_room(&self, ballot: Ballot, signature: &[u8]) -> store::Result<bool> {
-        let (holder, bytes) = (self.holder(ballot.member), cost(signature));
-        let held = holds::of_holder(self.db, &holder)?.loose;
-        let fair = self.fair_share().max(LEAST_LOOSE_SHARE);
-        if held == 0 || held + bytes <= fair {
-            return Ok(true);
-        }
-        let mut lacking = (held + bytes - fair.max(self.loan()?)).min(bytes).min(held);
-        let present = folder::backed_slot(self.db)?;
-        let gives_way = |old: &Loose| {
-            let Ballot { slot, message, .. } = old.ballot;
-            let overtaken = slot < present && present <= ballot.slot;
-            let subject = Subject { slot, message: Some(message) };
-            slot < ballot.slot
-                && (overtaken || self.now.uptime - old.since >= GRACE_MS)
-                && self.shared.desk.activity(subject) != Some(Activity::Proving)
-        };
-        let displaced = holds::lowest_loose(self.db, &holder, |old| {
-            let taken = lacking > 0 && gives_way(old);
-            lacking -= if taken { old.bytes } else { 0 };
-            taken
-        })?;
-        if lacking > 0 {
-            return Ok(false);
-        }
-        displaced.iter().try_for_each(|old| self.displace(old.ballot)).map(|()| true)
+    /// Whether the member may hold one more signature open. No stored vote ever makes room for it.
+    pub fn afford_vote(&self, member: u32, signature: &[u8]) -> store::Result<bool> {
+        let held = holds::of_holder(self.db, &self.holder(member))?.loose;
+        let needed = held + cost(signature);
+        Ok(held == 0
+            || needed <= self.fair_share().max(LEAST_LOOSE_SHARE)
+            || needed <= self.loan()?)
     }
 
     /// Counts a stored signature against its member.
@@ -167,19 +143,6 @@ impl<'a> Shares<'a> {
             let proved = (bytes as u128 * room).div_ceil(all) as i64;
             self.add(ballot(claim, member), Held { loose: 0, proved })
         })
-    }
-
-    fn displace(&self, ballot: Ballot) -> store::Result<()> {
-        let Ballot { slot, message, member } = ballot;
-        let sitting = self.shared.sitting(self.db, slot)?;
-        if votes::tally(self.db, slot, message)?.is_some_and(|tally| sitting.qualifies(&tally)) {
-            // It may have counted this vote, and is made again on request.
-            proofs::delete(self.db, Subject { slot, message: None })?;
-        }
-        holds::release_vote(self.db, ballot)?;
-        votes::delete(self.db, ballot, sitting.committee.weight_of([member]))?;
-        self.shared.metrics.displaced_votes.inc();
-        Ok(())
     }
 
     fn add(&self, ballot: Ballot, more: Held) -> store::Result<()> {

@@ -4,7 +4,7 @@ use hq_circuits::Message;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Result;
-use super::votes::{Ballot, message};
+use super::votes::Ballot;
 
 /// Bytes, by the share that they count against.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,14 +13,6 @@ pub struct Held {
     pub loose: i64,
     /// Proofs, and the votes that they stand for.
     pub proved: i64,
-}
-
-/// A signature that no proof stands for.
-pub struct Loose {
-    pub ballot: Ballot,
-    pub bytes: i64,
-    /// The uptime at which it came.
-    pub since: i64,
 }
 
 pub fn of_holder(db: &Connection, holder: &[u8]) -> Result<Held> {
@@ -44,27 +36,6 @@ pub fn add(db: &Connection, ballot: Ballot, holder: &[u8], more: Held, uptime: i
                ON CONFLICT DO UPDATE SET loose = loose + ?5, proved = proved + ?6";
     let row = params![slot, message.as_bytes(), member, holder, more.loose, more.proved, uptime];
     db.prepare_cached(sql)?.execute(row).map(drop)
-}
-
-/// The holder's loose votes from the lowest slot up, for as long as `wanted` holds.
-pub fn lowest_loose(
-    db: &Connection,
-    holder: &[u8],
-    mut wanted: impl FnMut(&Loose) -> bool,
-) -> Result<Vec<Loose>> {
-    let sql = "SELECT slot, message, member, loose, since FROM holds
-               WHERE holder = ? AND loose > 0 ORDER BY slot";
-    let mut query = db.prepare_cached(sql)?;
-    let votes = query.query_map([holder], |row| {
-        let ballot = Ballot { slot: row.get(0)?, message: message(row, 1)?, member: row.get(2)? };
-        Ok(Loose { ballot, bytes: row.get(3)?, since: row.get(4)? })
-    })?;
-    votes.take_while(|vote| vote.as_ref().map_or(true, &mut wanted)).collect()
-}
-
-pub fn release_vote(db: &Connection, Ballot { slot, message, member }: Ballot) -> Result<()> {
-    let sql = "DELETE FROM holds WHERE slot = ? AND message = ? AND member = ?";
-    db.prepare_cached(sql)?.execute(params![slot, message.as_bytes(), member]).map(drop)
 }
 
 pub fn release_claim(db: &Connection, slot: u32, message: Message) -> Result<()> {

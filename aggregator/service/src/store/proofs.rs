@@ -69,11 +69,6 @@ pub fn of_slot(db: &Connection, slot: u32) -> Result<Vec<(Subject, usize)>> {
         .collect()
 }
 
-pub fn delete(db: &Connection, subject: Subject) -> Result<()> {
-    let sql = "DELETE FROM proofs WHERE slot = ? AND message = ?";
-    db.prepare_cached(sql)?.execute(subject.key()).map(drop)
-}
-
 pub fn any_of_slot(db: &Connection, slot: u32) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM proofs WHERE slot = ?")?.exists([slot])
 }
@@ -85,7 +80,7 @@ pub struct Making {
     pub seconds: f64,
 }
 
-/// Replaces the subject's proof. A proved claim never loses a vote, so a later proof is no worse.
+/// Replaces the subject's proof. A claim never loses a vote, so a later proof is no worse.
 /// Taking a [`Proved`] means that nothing unverified can be stored, and so served.
 pub fn save(
     db: &Connection,

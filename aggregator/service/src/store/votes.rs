@@ -91,25 +91,6 @@ pub fn add_signature(db: &Connection, ballot: Ballot, signature: &[u8]) -> Resul
     db.prepare_cached(sql)?.execute(row).map(drop)
 }
 
-/// Deletes a vote of `weight`, and its claim and slot if it was their last.
-pub fn delete(
-    db: &Connection,
-    Ballot { slot, message, member }: Ballot,
-    weight: u128,
-) -> Result<()> {
-    db.prepare_cached("DELETE FROM votes WHERE slot = ? AND member = ? AND message = ?")?
-        .execute(params![slot, member, message.as_bytes()])?;
-    if let Some(before) = tally(db, slot, message)?.filter(|tally| tally.signers > 1) {
-        let (signers, weight) = (before.signers - 1, before.weight - weight);
-        return save_tally(db, &Tally { signers, weight, ..before });
-    }
-    db.prepare_cached("DELETE FROM claims WHERE slot = ? AND message = ?")?
-        .execute(params![slot, message.as_bytes()])?;
-    let sql =
-        "DELETE FROM slots WHERE slot = ?1 AND NOT EXISTS (SELECT 1 FROM claims WHERE slot = ?1)";
-    db.prepare_cached(sql)?.execute([slot]).map(drop)
-}
-
 /// The signers of `claim` who have no such vote here.
 pub fn unknown_among(db: &Connection, claim: &Claim, signers: &[u32]) -> Result<Vec<u32>> {
     let mut query =
@@ -190,7 +171,7 @@ fn read_tally(row: &Row<'_>) -> Result<Tally> {
     })
 }
 
-pub(super) fn message(row: &Row<'_>, column: usize) -> Result<Message> {
+fn message(row: &Row<'_>, column: usize) -> Result<Message> {
     row.get::<_, [u8; 32]>(column).map(Message::from)
 }
 

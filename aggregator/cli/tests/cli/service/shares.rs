@@ -50,7 +50,6 @@ fn colluders_below_the_threshold_leave_room_for_a_quorum_and_do_not_move_the_pre
     assert_eq!(present(&server), 1);
     // A claim that has its quorum counts against nobody.
     vote_in_turn(&server, 0..7, 1);
-    assert_eq!(server.metric("hq_displaced_votes_total"), 0.0);
 
     drop(server);
     let server = Server::start(&sandbox, "--max-data-mib 2 --threshold 9");
@@ -113,31 +112,29 @@ fn with_no_threshold_weight_is_proved_first_and_a_flood_only_within_its_share() 
 }
 
 #[test]
-fn failed_votes_give_way_to_later_ones_and_a_replay_displaces_nothing() {
+fn members_with_full_shares_lose_no_vote_and_still_form_a_quorum() {
     let sandbox = committee_of(16);
     let server = Server::start(&sandbox, "--max-data-mib 1 --threshold 3");
     server.set_proving(false);
-    vote_in_turn(&server, 1..2, 0);
-    let failed = votes(0, 0..12, 8);
-    assert_share_is_full(&server.submit(&failed));
+    // No claim has three of them.
+    let failed = [votes(0, 0..12, 8), votes(1, 0..6, 8), votes(2, 6..12, 8)];
+    let acknowledged = failed.each_ref().map(|votes| {
+        let receipt = server.submit(votes);
+        assert_share_is_full(&receipt);
+        receipt["accepted"].clone()
+    });
+    // Neither age nor a later quorum makes a vote give way.
+    database(&sandbox).execute("UPDATE holds SET since = since - 3600000", []).unwrap();
+    vote_in_turn(&server, 3..6, 12);
 
-    // Once a quorum has passed them.
-    vote_in_turn(&server, 1..4, 12);
-    vote_in_turn(&server, 0..1, 13);
-    assert_eq!(server.metric("hq_displaced_votes_total"), 1.0);
-    let claims = server.slot(0)["messages"].take();
-    let first = claims.as_array().unwrap().iter().find(|one| one["message"] == json!(message(1)));
-    assert_eq!([&first.unwrap()["signers"], &first.unwrap()["weight"]], [&json!([1]), &json!("1")]);
-    assert_eq!(server.submit(&failed)["accepted"], 0);
-
-    // With no quorum in sight, once they are a minute old.
-    let stalled = votes(4, 0..11, 8);
-    assert_share_is_full(&server.submit(&stalled));
-    assert_share_is_full(&server.submit(&votes(4, 11..12, 1)));
-    database(&sandbox).execute("UPDATE holds SET since = since - 60000", []).unwrap();
-    vote_in_turn(&server, 4..5, 11);
-
-    vote_in_turn(&server, 1..3, 13);
+    for member in 0..2 {
+        assert_share_is_full(&server.submit(&votes(member, 13..14, 1)));
+    }
+    for (votes, acknowledged) in failed.iter().zip(acknowledged) {
+        let replay = server.submit(votes);
+        assert_eq!([&replay["accepted"], &replay["duplicate"]], [&json!(0), &acknowledged]);
+    }
+    vote_in_turn(&server, 2..3, 13);
     server.set_proving(true);
     sandbox.write("proof.bin", server.proof(13, message(1)));
     assert_eq!(sandbox.claims()[0]["signers"], json!([0, 1, 2]));
