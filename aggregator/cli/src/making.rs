@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::limits::Limits;
 use crate::nats::NatsArgs;
-use crate::report::{Equivocation, Report, Skipped};
+use crate::report::{EquivocationEntry, MakingReport, Skipped};
 
 /// More of one kind would bury the others.
 const MAX_WARNINGS: usize = 16;
@@ -48,8 +48,9 @@ pub struct Proving {
     nats: NatsArgs,
 }
 
+/// What a command makes its proof from.
 #[derive(Default)]
-pub struct Job<'a> {
+pub struct ProofRecipe<'a> {
     pub signatures: &'a [PathBuf],
     pub proofs: &'a [PathBuf],
     pub threshold: Option<Threshold>,
@@ -58,7 +59,7 @@ pub struct Job<'a> {
     pub proving: Option<&'a Proving>,
 }
 
-impl Job<'_> {
+impl ProofRecipe<'_> {
     pub fn run(&self, files: &Files) -> Result<(), Failure> {
         let started = Instant::now();
         let out = self.output(files)?;
@@ -69,7 +70,7 @@ impl Job<'_> {
             NoRecursion::check(committee.suite()).map_err(Failure::cannot_run)?;
         }
 
-        let mut report = Report::new(committee.id(), started.elapsed().as_secs_f64());
+        let mut report = MakingReport::new(committee.id(), started.elapsed().as_secs_f64());
         let nats = self.proving.map_or(Ok(None), |proving| proving.nats.resolve())?;
         let workers = nats.as_ref().map(Workers::connect).transpose();
         let workers = workers.map_err(Failure::cannot_run)?;
@@ -92,7 +93,7 @@ impl Job<'_> {
             Ok(Proved { proof, claims, security_bits, .. }) => {
                 let bytes = proof.to_bytes();
                 out.write(&bytes)?;
-                report = Report { claims, security_bits, proof_bytes: bytes.len(), ..report };
+                report = MakingReport { claims, security_bits, proof_bytes: bytes.len(), ..report };
             }
             Err(Failure::Refused(reason)) => report.reason = Some(reason),
             Err(failure) => return Err(failure),
@@ -131,7 +132,7 @@ impl Job<'_> {
         &self,
         aggregator: &Aggregator<'_>,
         workers: Option<Workers>,
-        report: &Report,
+        report: &MakingReport,
     ) -> Result<Proved, Failure> {
         let mut options = Options::default();
         if let Some(Proving { profile, strict, limits, .. }) = self.proving {
@@ -189,7 +190,7 @@ fn add_proofs(files: &[PathBuf], aggregator: &mut Aggregator<'_>) -> Result<(), 
 fn collect(
     files: &[PathBuf],
     aggregator: &mut Aggregator<'_>,
-    report: &mut Report,
+    report: &mut MakingReport,
 ) -> Result<(), Failure> {
     let mut lines = Vec::new();
     let mut places: Vec<(&Path, usize, Option<String>)> = Vec::new();
@@ -214,7 +215,7 @@ fn collect(
 }
 
 /// Warns of the first few. The report has them all.
-fn equivocations(aggregator: &Aggregator<'_>, committee: &Committee) -> Vec<Equivocation> {
+fn equivocations(aggregator: &Aggregator<'_>, committee: &Committee) -> Vec<EquivocationEntry> {
     let found = aggregator.equivocations();
     for &hq_prover::Equivocation { member, slot, .. } in found.iter().take(MAX_WARNINGS) {
         let Member { kind, name, .. } = &committee.members()[member as usize];
@@ -231,7 +232,7 @@ fn equivocations(aggregator: &Aggregator<'_>, committee: &Committee) -> Vec<Equi
     if found.len() > MAX_WARNINGS {
         warn(format_args!("{} in all; --json lists them", count(found.len(), "equivocation")));
     }
-    found.iter().map(|one| Equivocation { member: one.member, slot: one.slot }).collect()
+    found.iter().map(|one| EquivocationEntry { member: one.member, slot: one.slot }).collect()
 }
 
 fn here(aggregator: &Aggregator<'_>, options: Options) -> Result<Proved, ProveError> {

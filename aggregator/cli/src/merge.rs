@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hq_console::{Failure, MessageArgs};
 
-use crate::making::{Files, Job, Proving};
+use crate::making::{Files, ProofRecipe, Proving};
 
 #[derive(clap::Args)]
 pub struct MergeArgs {
@@ -35,10 +35,11 @@ pub struct SplitArgs {
 
 pub fn merge(args: &MergeArgs) -> Result<(), Failure> {
     let MergeArgs { files, signatures, proofs, proving } = args;
-    Job { signatures, proofs, proving: Some(proving), ..Job::default() }.run(files)
+    ProofRecipe { signatures, proofs, proving: Some(proving), ..ProofRecipe::default() }.run(files)
 }
 
 pub fn split(args: &SplitArgs) -> Result<(), Failure> {
     let only = Some((args.slot, args.message.required()?));
-    Job { proofs: std::slice::from_ref(&args.proof), only, ..Job::default() }.run(&args.files)
+    ProofRecipe { proofs: std::slice::from_ref(&args.proof), only, ..ProofRecipe::default() }
+        .run(&args.files)
 }

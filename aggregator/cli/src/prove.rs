@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use hq_circuits::Threshold;
 use hq_console::Failure;
 
-use crate::making::{Files, Job, Proving};
+use crate::making::{Files, ProofRecipe, Proving};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,5 +23,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let Args { files, threshold, signatures, proving } = args;
-    Job { signatures, threshold: *threshold, proving: Some(proving), ..Job::default() }.run(files)
+    ProofRecipe {
+        signatures,
+        threshold: *threshold,
+        proving: Some(proving),
+        ..ProofRecipe::default()
+    }
+    .run(files)
 }

@@ -6,13 +6,13 @@ use hq_console::{Failure, show};
 use crate::making::Files;
 
 #[derive(serde::Serialize)]
-pub struct Report {
+pub struct MakingReport {
     pub committee_id: CommitteeId,
     pub claims: Vec<WeighedClaim>,
     pub skipped: Vec<Skipped>,
     pub repeated: usize,
     pub below_threshold: Vec<WeighedClaim>,
-    pub equivocations: Vec<Equivocation>,
+    pub equivocations: Vec<EquivocationEntry>,
     pub proof_bytes: usize,
     pub security_bits: f64,
     pub seconds: f64,
@@ -31,12 +31,12 @@ pub struct Skipped {
 }
 
 #[derive(serde::Serialize)]
-pub struct Equivocation {
+pub struct EquivocationEntry {
     pub member: u32,
     pub slot: u32,
 }
 
-impl Report {
+impl MakingReport {
     pub const fn new(committee_id: CommitteeId, committee_seconds: f64) -> Self {
         Self {
             committee_id,

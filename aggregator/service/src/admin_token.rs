@@ -6,7 +6,8 @@ use std::path::Path;
 use hq_circuits::encode_hex;
 use zeroize::Zeroizing;
 
-use crate::{ServiceError, Token};
+use crate::config::Token;
+use crate::error::ServiceError;
 
 /// Reads `admin.token` in `folder`, after writing a new one if there is none.
 pub fn of_folder(folder: &Path) -> Result<Token, ServiceError> {

@@ -6,7 +6,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 const INTERVALS: i64 = 5;
 
 /// Milliseconds since the Unix epoch, the unit of every time in this crate.
-#[doc(hidden)]
 pub fn now_ms() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
 }
@@ -20,7 +19,6 @@ pub struct SlotClock {
     pub slot_ms: NonZeroU32,
 }
 
-#[doc(hidden)]
 impl SlotClock {
     /// The slot that `time` falls in; negative before genesis.
     pub fn slot_at(self, time: i64) -> i64 {

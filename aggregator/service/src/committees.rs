@@ -7,10 +7,12 @@ use hq_circuits::{Committee, CommitteeId, Quorum};
 use hq_prover::NoRecursion;
 use rusqlite::Connection;
 
-use crate::service::{Shared, lock};
-use crate::store::votes::Tally;
-use crate::store::{self, committees, folder, slots};
-use crate::{Config, ServiceError, now_ms};
+use crate::clock::now_ms;
+use crate::config::Config;
+use crate::error::ServiceError;
+use crate::lock::lock;
+use crate::store::votes::ClaimTally;
+use crate::store::{self, Store, committees, folder, slots};
 
 const CACHED: usize = 4;
 
@@ -23,13 +25,13 @@ pub struct Sitting {
 }
 
 impl Sitting {
-    pub fn qualifies(&self, tally: &Tally) -> bool {
+    pub fn qualifies(&self, tally: &ClaimTally) -> bool {
         self.quorum.is_some_and(|quorum| quorum.is_reached(tally.signers, tally.weight))
     }
 
     /// Whether the claim is the committee's own, and not just some members'. One signer never makes
     /// it so, and where any one would do for a proof, it takes over a third of the weight.
-    pub fn backs(&self, tally: &Tally) -> bool {
+    pub fn backs(&self, tally: &ClaimTally) -> bool {
         let enough = match self.quorum {
             Some(quorum) if quorum.is_reached(1, 1) => {
                 3 * tally.weight > self.committee.total_weight()
@@ -40,40 +42,24 @@ impl Sitting {
     }
 }
 
-/// Most recently used first.
-#[derive(Default)]
-pub struct Cache(Mutex<VecDeque<Arc<Sitting>>>);
-
-impl Cache {
-    fn get(&self, first_slot: u32, id: CommitteeId) -> Option<Arc<Sitting>> {
-        let mut cache = lock(&self.0);
-        let at = cache
-            .iter()
-            .position(|one| (one.first_slot, one.committee.id()) == (first_slot, id))?;
-        cache.make_contiguous()[..=at].rotate_right(1);
-        cache.front().cloned()
-    }
-
-    fn put(&self, first_slot: u32, committee: Committee, config: &Config) -> Arc<Sitting> {
-        let sitting =
-            Arc::new(Sitting { first_slot, quorum: config.quorum(&committee).ok(), committee });
-        let mut cache = lock(&self.0);
-        cache.retain(|other| other.first_slot != first_slot);
-        cache.truncate(CACHED - 1);
-        cache.push_front(sitting.clone());
-        sitting
-    }
+pub struct Committees {
+    config: Arc<Config>,
+    store: Arc<Store>,
+    /// Most recently used first.
+    cache: Mutex<VecDeque<Arc<Sitting>>>,
 }
 
-impl Shared {
+impl Committees {
+    pub fn new(config: Arc<Config>, store: Arc<Store>) -> Self {
+        Self { config, store, cache: Mutex::default() }
+    }
+
     /// The committee that sits at `slot`, as `db` sees it.
     pub fn sitting(&self, db: &Connection, slot: u32) -> store::Result<Arc<Sitting>> {
         let (first_slot, id) = committees::at(db, slot)?;
-        match self.committees.get(first_slot, id) {
+        match self.cached(first_slot, id) {
             Some(sitting) => Ok(sitting),
-            None => {
-                Ok(self.committees.put(first_slot, committees::load(db, first_slot)?, &self.config))
-            }
+            None => Ok(self.remember(first_slot, committees::load(db, first_slot)?)),
         }
     }
 
@@ -109,7 +95,7 @@ impl Shared {
             return Err(ServiceError::VotesOfAnotherCommittee { slot });
         }
         tracing::info!(first_slot, id = %committee.id(), members = committee.members().len(), "committee seated");
-        self.committees.put(first_slot, committee, &self.config);
+        self.remember(first_slot, committee);
         Ok(())
     }
 
@@ -123,15 +109,37 @@ impl Shared {
             first_slot.map(|at| committees::save(db, at, &committee).map(|()| at)).transpose()
         })?;
         let first_slot = first_slot.ok_or(ServiceError::UnknownCommittee(id))?;
-        self.committees.put(first_slot, committee, &self.config);
+        self.remember(first_slot, committee);
         Ok(())
     }
 
-    pub fn log_present_committee(&self, db: &Connection) -> store::Result<()> {
+    pub fn log_present(&self, db: &Connection) -> store::Result<()> {
         let slot = self.present_slot(db)?;
         let Sitting { first_slot, committee, .. } = &*self.sitting(db, slot)?;
         tracing::info!(slot, first_slot, id = %committee.id(), members = committee.members().len(), "the present committee");
         Ok(())
+    }
+
+    fn cached(&self, first_slot: u32, id: CommitteeId) -> Option<Arc<Sitting>> {
+        let mut cache = lock(&self.cache);
+        let at = cache
+            .iter()
+            .position(|one| (one.first_slot, one.committee.id()) == (first_slot, id))?;
+        cache.make_contiguous()[..=at].rotate_right(1);
+        cache.front().cloned()
+    }
+
+    fn remember(&self, first_slot: u32, committee: Committee) -> Arc<Sitting> {
+        let sitting = Arc::new(Sitting {
+            first_slot,
+            quorum: self.config.quorum(&committee).ok(),
+            committee,
+        });
+        let mut cache = lock(&self.cache);
+        cache.retain(|other| other.first_slot != first_slot);
+        cache.truncate(CACHED - 1);
+        cache.push_front(sitting.clone());
+        sitting
     }
 }
 

@@ -11,7 +11,8 @@ use hq_circuits::{Committee, Profile, Quorum, Threshold, ThresholdError};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::{Nats, SlotClock};
+use crate::clock::SlotClock;
+use crate::workers::Nats;
 
 /// The settings of a [`Service`](crate::Service).
 #[derive(Clone, Debug)]
@@ -107,8 +108,7 @@ impl Token {
             .then(|| Self(text.to_owned().into()))
     }
 
-    /// The value of an `Authorization` header.
-    #[doc(hidden)]
+    /// The value of the `Authorization` header that a client sends it in.
     pub fn header(&self) -> String {
         format!("Bearer {}", *self.0)
     }

@@ -6,15 +6,14 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use crate::service::Shared;
-use crate::store::{folder, slots};
+use crate::metrics::Metrics;
+use crate::store::{Store, folder, slots};
 
 /// A crash forgets at most this much uptime, and so keeps slots that much longer.
 const SAVE_UPTIME_MS: i64 = 60_000;
 
 /// Returns when the sender of `served` is dropped.
-pub fn run(shared: &Shared, retain_ms: i64, served: &Receiver<()>) {
-    let Shared { store, metrics, .. } = shared;
+pub fn run(store: &Store, metrics: &Metrics, retain_ms: i64, served: &Receiver<()>) {
     // The store logs and counts each failure, and the next round tries again.
     let save = |uptime| drop(store.write(|db| folder::set_uptime(db, uptime)));
     let (mut pause, mut saved) = (Duration::from_secs(1), store.now().uptime);

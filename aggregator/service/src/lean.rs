@@ -19,8 +19,9 @@ const LEAN_XMSS_SIGNATURE_BYTES: usize = 2404;
 const LEAN_XMSS_SIGNATURE: ParseError =
     ParseError::LeanXmss { what: "the signature", found: LEAN_XMSS_SIGNATURE_BYTES };
 
+/// The chain's `Checkpoint`. Here that word belongs to BPQS.
 #[derive(Decode, Deserialize, TreeHash)]
-struct Checkpoint {
+struct BlockAtSlot {
     #[serde(deserialize_with = "hex")]
     root: [u8; 32],
     #[serde(deserialize_with = "integer")]
@@ -31,9 +32,9 @@ struct Checkpoint {
 struct AttestationData {
     #[serde(deserialize_with = "integer")]
     slot: u64,
-    head: Checkpoint,
-    target: Checkpoint,
-    source: Checkpoint,
+    head: BlockAtSlot,
+    target: BlockAtSlot,
+    source: BlockAtSlot,
 }
 
 #[derive(Decode, Deserialize)]
@@ -125,12 +126,12 @@ fn has_lean_xmss_keys(registry: &[u8]) -> bool {
 
 /// Of the fields before and after the registry, only the sizes matter here.
 #[derive(Decode)]
-struct State {
+struct LeanState {
     _genesis_time: u64,
     _slot: u64,
     _latest_block_header: [u8; 112],
-    _latest_justified: Checkpoint,
-    _latest_finalized: Checkpoint,
+    _latest_justified: BlockAtSlot,
+    _latest_finalized: BlockAtSlot,
     _historical_block_hashes: Unread,
     _justified_slots: Unread,
     validators: Registry,
@@ -154,7 +155,7 @@ pub enum RegistryError {
 /// The validators' attestation keys in a `State`, as `GET /lean/v0/states/finalized` gives it.
 pub fn committee_from_state(ssz: &[u8]) -> Result<Committee, RegistryError> {
     let state =
-        State::from_ssz_bytes(ssz).map_err(|error| RegistryError::Ssz(format!("{error:?}")))?;
+        LeanState::from_ssz_bytes(ssz).map_err(|error| RegistryError::Ssz(format!("{error:?}")))?;
     let validators = state.validators.0?;
     let members = validators.iter().enumerate().map(|(position, validator)| {
         if validator.index != position as u64 {
@@ -203,7 +204,7 @@ mod tests {
     #[test]
     #[ignore = "needs ../shared/vectors"]
     fn with_vectors_roots_and_bitlists_match() {
-        let file = std::fs::read("../../../shared/vectors/lean/attestations.json").unwrap();
+        let file = hq_testkit::outside_vector("lean/attestations.json");
         let file: Value = serde_json::from_slice(&file).unwrap();
         let bytes = |value: &Value| decode_hex(value.as_str().unwrap()).unwrap();
         for case in file["attestations"].as_array().unwrap() {

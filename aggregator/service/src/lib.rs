@@ -1,8 +1,9 @@
 //! The aggregator as a service: votes come in over HTTP, and proofs go out.
 //!
-//! Three threads stand behind the HTTP tasks: intake verifies and stores votes, the prover works
-//! through a bounded queue, and a janitor prunes. SQLite holds all that must survive a crash.
-//! The prover may hand its work to [`Workers`] on other machines.
+//! Work goes one way. HTTP hands submissions to intake, which verifies and stores them and tells
+//! the scheduler which claims need a proof. The prover takes those from the scheduler, and may hand
+//! them to [`Workers`] on other machines. SQLite holds all that must survive a crash, and a janitor
+//! prunes it.
 //!
 //! ```
 //! use hq_circuits::Committee;
@@ -26,29 +27,32 @@ mod admin_token;
 mod clock;
 mod committees;
 mod config;
+mod error;
 mod http;
 mod intake;
 mod janitor;
 mod lean;
+mod lock;
 mod metrics;
 mod proving;
-mod received;
+mod scheduling;
 mod service;
 mod shares;
 mod signal;
-mod standby;
-mod status;
+mod stop;
 mod store;
 mod terms;
 mod workers;
 
 pub use clock::{SlotClock, now_ms};
 pub use config::{Config, Token};
+pub use error::ServiceError;
 pub use lean::{RegistryError, committee_from_state};
+// These two and `wire` are for the fuzz targets.
 #[doc(hidden)]
 pub use lean::{attestations_from_json, attestations_from_ssz};
 pub use proving::prove_piped_job;
-pub use service::{Service, ServiceError};
+pub use service::Service;
 pub use store::backup;
 #[doc(hidden)]
 pub use workers::wire;

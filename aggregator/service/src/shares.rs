@@ -8,12 +8,12 @@
 use hq_circuits::Message;
 use rusqlite::Connection;
 
-use crate::committees::Sitting;
-use crate::service::Shared;
-use crate::store::holds::{self, Held};
-use crate::store::proofs::{self, Subject};
-use crate::store::votes::{self, Ballot, Tally};
-use crate::store::{self, Now, folder};
+use crate::committees::{Committees, Sitting};
+use crate::store::holds::{self, HeldBytes};
+use crate::store::proofs::{self, ProofSubject};
+use crate::store::slots::Now;
+use crate::store::votes::{self, Ballot, ClaimTally};
+use crate::store::{self, Store, folder};
 
 /// A vote's rows and index entries, beside its signature.
 const ROW_BYTES: i64 = 512;
@@ -24,16 +24,17 @@ const LARGEST_LOAN: i64 = 256 << 20;
 const PROOF_BYTES: i64 = 256 << 10;
 
 /// The shares of one committee's members, within one transaction.
-pub struct Shares<'a> {
-    shared: &'a Shared,
+pub struct StoreShares<'a> {
     db: &'a Connection,
     sitting: &'a Sitting,
+    /// The store's size limit.
+    limit: i64,
     pub now: Now,
 }
 
-impl<'a> Shares<'a> {
-    pub fn new(shared: &'a Shared, db: &'a Connection, sitting: &'a Sitting) -> Self {
-        Self { shared, db, sitting, now: shared.store.now() }
+impl<'a> StoreShares<'a> {
+    pub fn new(store: &Store, db: &'a Connection, sitting: &'a Sitting) -> Self {
+        Self { db, sitting, limit: store.limit() as i64, now: store.now() }
     }
 
     /// Whether the member may hold one more signature open. No stored vote ever makes room for it.
@@ -47,7 +48,7 @@ impl<'a> Shares<'a> {
 
     /// Counts a stored signature against its member.
     pub fn hold(&self, ballot: Ballot, signature: &[u8]) -> store::Result<()> {
-        self.add(ballot, Held { loose: cost(signature), proved: 0 })
+        self.add(ballot, HeldBytes { loose: cost(signature), proved: 0 })
     }
 
     /// Counts the signature of a vote that a proof stands for, if its member has room for it.
@@ -55,7 +56,7 @@ impl<'a> Shares<'a> {
         let proved = signature.len() as i64;
         let fits = self.rooms(&[ballot.member])?[0] >= proved;
         if fits {
-            self.add(ballot, Held { loose: 0, proved })?;
+            self.add(ballot, HeldBytes { loose: 0, proved })?;
         }
         Ok(fits)
     }
@@ -65,12 +66,17 @@ impl<'a> Shares<'a> {
         Ok(self.rooms(members)?.iter().sum::<i64>() >= received_cost(members, size))
     }
 
-    pub fn hold_received(&self, claim: &Tally, members: &[u32], size: usize) -> store::Result<()> {
+    pub fn hold_received(
+        &self,
+        claim: &ClaimTally,
+        members: &[u32],
+        size: usize,
+    ) -> store::Result<()> {
         self.spread(claim, members, received_cost(members, size))
     }
 
     /// Whether there is room for a proof of `subject`, whose leading claim is `claim`.
-    pub fn afford_proof(&self, subject: Subject, claim: &Tally) -> store::Result<bool> {
+    pub fn afford_proof(&self, subject: ProofSubject, claim: &ClaimTally) -> store::Result<bool> {
         if self.sitting.backs(claim) {
             return Ok(true);
         }
@@ -83,19 +89,29 @@ impl<'a> Shares<'a> {
     }
 
     /// Counts the `growth` of that proof. A claim's own proof also takes over its loose votes.
-    pub fn hold_proof(&self, subject: Subject, claim: &Tally, growth: usize) -> store::Result<()> {
+    pub fn hold_proof(
+        &self,
+        subject: ProofSubject,
+        claim: &ClaimTally,
+        growth: usize,
+    ) -> store::Result<()> {
         let votes = holds::of_claim(self.db, claim.slot, claim.message)?;
         let members = Vec::from_iter(votes.iter().map(|&(member, _)| member));
         let taken_over = if subject.message.is_some() { &votes[..] } else { &[] };
         let bytes = growth as i64 + taken_over.iter().map(|&(_, loose)| loose).sum::<i64>();
         self.spread(claim, &members, bytes)?;
         taken_over.iter().filter(|(_, loose)| *loose > 0).try_for_each(|&(member, loose)| {
-            self.add(ballot(claim, member), Held { loose: -loose, proved: 0 })
+            self.add(ballot(claim, member), HeldBytes { loose: -loose, proved: 0 })
         })
     }
 
     /// Adds new signers to a claim. Once it is backed it counts against nobody, and marks the present.
-    pub fn support(&self, slot: u32, message: Message, members: &[u32]) -> store::Result<Tally> {
+    pub fn support(
+        &self,
+        slot: u32,
+        message: Message,
+        members: &[u32],
+    ) -> store::Result<ClaimTally> {
         let tally = self.with(slot, message, members)?;
         votes::save_tally(self.db, &tally)?;
         if self.sitting.backs(&tally) {
@@ -105,9 +121,9 @@ impl<'a> Shares<'a> {
     }
 
     /// The claim as it would be with these new signers.
-    pub fn with(&self, slot: u32, message: Message, members: &[u32]) -> store::Result<Tally> {
+    pub fn with(&self, slot: u32, message: Message, members: &[u32]) -> store::Result<ClaimTally> {
         let mut tally =
-            votes::tally(self.db, slot, message)?.unwrap_or(Tally::empty(slot, message));
+            votes::tally(self.db, slot, message)?.unwrap_or(ClaimTally::empty(slot, message));
         tally.signers += members.len();
         tally.weight += self.sitting.committee.weight_of(members.iter().copied());
         Ok(tally)
@@ -115,17 +131,13 @@ impl<'a> Shares<'a> {
 
     /// Over all members, each of the two shares comes to an eighth of the store.
     fn fair_share(&self) -> i64 {
-        self.limit() / 8 / self.sitting.committee.members().len() as i64
+        self.limit / 8 / self.sitting.committee.members().len() as i64
     }
 
     /// What a share is raised to while half of the store is free, since few members use theirs.
     fn loan(&self) -> store::Result<i64> {
-        let roomy = store::used_bytes(self.db)? < self.limit() / 2;
-        Ok(if roomy { (self.limit() / 8).min(LARGEST_LOAN) } else { 0 })
-    }
-
-    fn limit(&self) -> i64 {
-        self.shared.store.limit() as i64
+        let roomy = store::used_bytes(self.db)? < self.limit / 2;
+        Ok(if roomy { (self.limit / 8).min(LARGEST_LOAN) } else { 0 })
     }
 
     /// What is left of each member's share for proofs.
@@ -136,16 +148,16 @@ impl<'a> Shares<'a> {
     }
 
     /// In proportion to their room, so that one who has none cannot hold up the others' proof.
-    fn spread(&self, claim: &Tally, members: &[u32], bytes: i64) -> store::Result<()> {
+    fn spread(&self, claim: &ClaimTally, members: &[u32], bytes: i64) -> store::Result<()> {
         let rooms = Vec::from_iter(self.rooms(members)?.into_iter().map(|room| room as u128 + 1));
         let all: u128 = rooms.iter().sum();
         members.iter().zip(rooms).try_for_each(|(&member, room)| {
             let proved = (bytes as u128 * room).div_ceil(all) as i64;
-            self.add(ballot(claim, member), Held { loose: 0, proved })
+            self.add(ballot(claim, member), HeldBytes { loose: 0, proved })
         })
     }
 
-    fn add(&self, ballot: Ballot, more: Held) -> store::Result<()> {
+    fn add(&self, ballot: Ballot, more: HeldBytes) -> store::Result<()> {
         holds::add(self.db, ballot, &self.holder(ballot.member), more, self.now.uptime)
     }
 
@@ -155,19 +167,19 @@ impl<'a> Shares<'a> {
 }
 
 /// Closes the claims that are backed under this start's threshold, or were stored by version 1.
-pub fn close_backed(shared: &Shared, db: &Connection) -> store::Result<()> {
-    votes::each_claim(db, |tally| match shared.sitting(db, tally.slot)?.backs(&tally) {
+pub fn close_backed(committees: &Committees, db: &Connection) -> store::Result<()> {
+    votes::each_claim(db, |tally| match committees.sitting(db, tally.slot)?.backs(&tally) {
         true => close(db, &tally),
         false => Ok(()),
     })
 }
 
-fn close(db: &Connection, claim: &Tally) -> store::Result<()> {
+fn close(db: &Connection, claim: &ClaimTally) -> store::Result<()> {
     holds::release_claim(db, claim.slot, claim.message)?;
     folder::raise_backed_slot(db, claim.slot)
 }
 
-const fn ballot(claim: &Tally, member: u32) -> Ballot {
+const fn ballot(claim: &ClaimTally, member: u32) -> Ballot {
     Ballot { slot: claim.slot, message: claim.message, member }
 }
 

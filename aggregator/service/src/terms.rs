@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
+use crate::clock::SlotClock;
+use crate::config::Config;
+use crate::error::ServiceError;
+use crate::store;
 use crate::store::folder::{self, Terms};
-use crate::store::{self, Now, slots};
-use crate::{Config, ServiceError, SlotClock};
+use crate::store::slots::{self, Now};
 
 /// The terms to run under, unless `config` is at odds with the folder.
 pub fn agree(db: &Connection, config: &Config) -> Result<Terms, ServiceError> {

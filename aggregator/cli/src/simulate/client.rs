@@ -14,14 +14,14 @@ const SIGNATURES_PER_REQUEST: usize = 1024;
 const TIMEOUT: Duration = Duration::from_secs(330);
 const LARGEST_ANSWER: u64 = 1 << 30;
 
-pub struct Client {
+pub struct ServiceClient {
     agent: ureq::Agent,
     url: String,
     token: Option<Token>,
 }
 
 #[derive(Deserialize)]
-pub struct Status {
+pub struct ServiceStatus {
     pub clock: Option<SlotClock>,
     pub threshold: Option<String>,
     pub recent_slots: Vec<u32>,
@@ -32,7 +32,7 @@ struct Answer {
     body: Vec<u8>,
 }
 
-impl Client {
+impl ServiceClient {
     pub fn new(url: &str, token: Option<Token>) -> Self {
         let config =
             ureq::Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
@@ -41,7 +41,7 @@ impl Client {
         Self { agent: config.timeout_global(Some(TIMEOUT)).build().into(), url, token }
     }
 
-    pub fn status(&self) -> Result<Status, Failure> {
+    pub fn status(&self) -> Result<ServiceStatus, Failure> {
         self.call(Method::GET, "/v1/status", "")?.json()
     }
 
@@ -67,7 +67,7 @@ impl Client {
     /// How many of `votes` the service took. One that it has no room for is not sent again.
     pub fn submit(&self, votes: &[SignatureLine]) -> Result<usize, Failure> {
         #[derive(Deserialize)]
-        struct Receipt {
+        struct ReceiptCounts {
             accepted: usize,
             duplicate: usize,
         }
@@ -75,7 +75,9 @@ impl Client {
             let body: String = votes.iter().map(|vote| format!("{vote}\n")).collect();
             match self.call(Method::POST, "/v1/signatures", &body)? {
                 Answer { status: 429 | 503, .. } => Ok(0),
-                answer => answer.json().map(|Receipt { accepted, duplicate }| accepted + duplicate),
+                answer => {
+                    answer.json().map(|ReceiptCounts { accepted, duplicate }| accepted + duplicate)
+                }
             }
         });
         taken.sum()

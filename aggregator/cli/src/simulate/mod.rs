@@ -15,8 +15,8 @@ use hq_circuits::{Committee, Policy, Proof, Threshold};
 use hq_console::{Failure, OrFail, print};
 use hq_service::{SlotClock, now_ms};
 
-use self::client::Client;
-use self::report::{ProofReport, Report, SlotReport};
+use self::client::ServiceClient;
+use self::report::{ProofReport, SimulationReport, SlotReport};
 use self::voters::{Voters, Votes};
 use crate::settings::read_token;
 
@@ -76,13 +76,13 @@ fn chance(text: &str) -> Result<f64, &'static str> {
 
 struct Simulation<'a> {
     args: &'a Args,
-    client: Client,
+    client: ServiceClient,
     clock: Option<SlotClock>,
     threshold: Threshold,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let client = Client::new(&args.url, read_token(args.token_file.as_deref())?);
+    let client = ServiceClient::new(&args.url, read_token(args.token_file.as_deref())?);
     let status = client.status()?;
     let threshold = status
         .threshold
@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         .or_cannot_run("the service's threshold")?;
     let simulation = Simulation { args, client, clock: status.clock, threshold };
     let unused = status.recent_slots.first().map_or(0, |slot| slot.saturating_add(1));
-    let report = Report::new(simulation.play(unused)?, status.clock.is_some());
+    let report = SimulationReport::new(simulation.play(unused)?, status.clock.is_some());
     if args.json { hq_console::print_json(&report) } else { print(&report) }?;
     if report.proved() == 0 { Err(Failure::refused("no slot was proved")) } else { Ok(()) }
 }

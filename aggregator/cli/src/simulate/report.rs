@@ -31,7 +31,7 @@ pub struct ProofReport {
 }
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct SimulationReport {
     slots: Vec<SlotReport>,
     proved: usize,
     on_time: Option<usize>,
@@ -45,7 +45,7 @@ struct Latency {
     max: i64,
 }
 
-impl Report {
+impl SimulationReport {
     pub fn new(mut slots: Vec<SlotReport>, has_deadlines: bool) -> Self {
         slots.sort_by_key(|slot| slot.slot);
         let proofs = || slots.iter().filter_map(|slot| slot.proof.as_ref());
@@ -89,7 +89,7 @@ impl fmt::Display for SlotReport {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for SimulationReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {} slots proved and verified", self.proved, self.slots.len())?;
         if let Some(on_time) = self.on_time {

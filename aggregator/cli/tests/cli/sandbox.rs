@@ -98,13 +98,3 @@ pub fn edited(committee: &Committee, edit: impl FnOnce(&mut [Member])) -> Commit
 pub fn jsonl<'a>(lines: impl IntoIterator<Item = &'a SignatureLine>) -> String {
     lines.into_iter().map(|line| format!("{line}\n")).collect()
 }
-
-/// A file of the outside vectors, where that folder is beside the repository.
-pub fn outside(name: &str) -> Option<Vec<u8>> {
-    let folder = in_repository("../shared/vectors");
-    if !folder.is_dir() {
-        eprintln!("skipped: no outside vectors");
-        return None;
-    }
-    Some(std::fs::read(folder.join(name)).unwrap())
-}

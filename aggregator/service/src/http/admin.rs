@@ -1,5 +1,7 @@
 //! The routes that change what the service does.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
@@ -7,10 +9,11 @@ use hq_circuits::Committee;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::submit::is_ssz;
-use super::upload::CommitteeUpload;
-use super::{Api, ApiError, Upload};
-use crate::committee_from_state;
+use super::api::Api;
+use super::content_type::is_ssz;
+use super::error::ApiError;
+use super::upload::{CommitteeUpload, Upload};
+use crate::lean::committee_from_state;
 
 #[derive(Deserialize)]
 pub struct Seating {
@@ -19,14 +22,14 @@ pub struct Seating {
 }
 
 pub async fn seat_committee(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     Path(first_slot): Path<u32>,
     Query(Seating { discard }): Query<Seating>,
     headers: HeaderMap,
     CommitteeUpload(body): CommitteeUpload,
 ) -> Result<Json<Value>, ApiError> {
-    let seated = api.blocking(move |shared| {
-        let (committee, warnings) = if is_ssz(&headers, &body) {
+    let seated = api.blocking(move |api| {
+        let (committee, warnings) = if is_ssz(&headers, &body.bytes) {
             (committee_from_state(&body.bytes).map_err(ApiError::malformed)?, Vec::new())
         } else {
             Committee::from_json(&body.bytes).map_err(ApiError::malformed)?
@@ -35,22 +38,25 @@ pub async fn seat_committee(
         let warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
         let answer =
             json!({"committee_id": committee.id(), "first_slot": first_slot, "warnings": warnings});
-        shared.seat(first_slot, committee, discard)?;
+        api.committees.seat(first_slot, committee, discard)?;
         Ok(Json(answer))
     });
     seated.await?
 }
 
-pub async fn aggregator(State(api): State<Api>) -> Json<Value> {
-    Json(json!({"is_aggregator": api.shared.desk.is_enabled()}))
+pub async fn aggregator(State(api): State<Arc<Api>>) -> Json<Value> {
+    Json(json!({"is_aggregator": api.scheduler.is_enabled()}))
 }
 
-pub async fn set_aggregator(State(api): State<Api>, body: Upload) -> Result<Json<Value>, ApiError> {
+pub async fn set_aggregator(
+    State(api): State<Arc<Api>>,
+    body: Upload,
+) -> Result<Json<Value>, ApiError> {
     let request: Value = serde_json::from_slice(&body.bytes).map_err(ApiError::malformed)?;
     let enabled = request["enabled"]
         .as_bool()
         .ok_or_else(|| ApiError::malformed("`enabled` must be true or false"))?;
-    let previous = api.shared.set_enabled(enabled);
+    let previous = api.scheduler.set_enabled(enabled);
     tracing::info!(enabled, previous, "proving switched");
     Ok(Json(json!({"is_aggregator": enabled, "previous": previous})))
 }

@@ -15,8 +15,8 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use prometheus::IntCounter;
 
-use super::{Api, ApiError};
-use crate::service::lock;
+use super::error::ApiError;
+use crate::lock::lock;
 
 /// Beside the largest answer, so that a committee of any size can be read.
 const MAX_BYTES_HELD: usize = 64 << 20;
@@ -25,11 +25,11 @@ const PIECE_BYTES: usize = 32 << 10;
 
 pub struct Answers {
     /// Each lives as long as it has a reader.
-    held: Mutex<Vec<Weak<Held>>>,
+    held: Mutex<Vec<Weak<HeldAnswer>>>,
     cut_off: IntCounter,
 }
 
-pub struct Held {
+pub struct HeldAnswer {
     length: usize,
     /// `None` once it has had to make room.
     bytes: Mutex<Option<Bytes>>,
@@ -37,14 +37,17 @@ pub struct Held {
 }
 
 /// Passes every large answer through [`Answers`]. A stream has no size, and is left as it is.
-pub async fn bound(State(api): State<Api>, response: Response) -> Result<Response, ApiError> {
+pub async fn bound(
+    State(answers): State<Arc<Answers>>,
+    response: Response,
+) -> Result<Response, ApiError> {
     if response.body().size_hint().exact().is_none_or(|size| size <= PIECE_BYTES as u64) {
         return Ok(response);
     }
     let (head, body) = response.into_parts();
     let bytes = (axum::body::to_bytes(body, usize::MAX).await)
         .map_err(|error| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, error))?;
-    Ok((head, api.answers.hold(bytes).reader()).into_response())
+    Ok((head, answers.hold(bytes).reader()).into_response())
 }
 
 impl Answers {
@@ -52,14 +55,14 @@ impl Answers {
         Self { held: Mutex::default(), cut_off }
     }
 
-    pub fn hold(&self, bytes: Bytes) -> Arc<Held> {
+    pub fn hold(&self, bytes: Bytes) -> Arc<HeldAnswer> {
         let mut list = lock(&self.held);
         let mut held: Vec<_> = list.iter().filter_map(Weak::upgrade).collect();
         if let Some(same) = held.iter().find(|one| lock(&one.bytes).as_ref() == Some(&bytes)) {
             return same.clone();
         }
         let (length, last_read) = (bytes.len(), Instant::now().into());
-        let new = Arc::new(Held { length, bytes: Some(bytes).into(), last_read });
+        let new = Arc::new(HeldAnswer { length, bytes: Some(bytes).into(), last_read });
         held.sort_by_cached_key(|one| *lock(&one.last_read));
         held.push(new.clone());
         while counted_bytes(&held) > MAX_BYTES_HELD {
@@ -71,12 +74,12 @@ impl Answers {
     }
 }
 
-fn counted_bytes(held: &[Arc<Held>]) -> usize {
+fn counted_bytes(held: &[Arc<HeldAnswer>]) -> usize {
     let lengths = held.iter().map(|one| one.length);
     lengths.clone().sum::<usize>() - lengths.max().unwrap_or(0)
 }
 
-impl Held {
+impl HeldAnswer {
     pub fn is_whole(&self) -> bool {
         lock(&self.bytes).is_some()
     }

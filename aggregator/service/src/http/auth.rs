@@ -1,29 +1,32 @@
 //! Bearer tokens, checked before a request's body is read.
 
+use std::sync::Arc;
+
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use super::{Api, ApiError};
-use crate::Token;
+use super::api::Api;
+use super::error::ApiError;
+use crate::config::Token;
 
 pub async fn admin(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    require(&request, [&api.shared.admin_token])?;
+    require(&request, [&api.admin_token])?;
     Ok(next.run(request).await)
 }
 
 pub async fn submitter(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    if let Some(token) = &api.shared.config.submit_token {
-        require(&request, [token, &api.shared.admin_token])?;
+    if let Some(token) = &api.config.submit_token {
+        require(&request, [token, &api.admin_token])?;
     }
     Ok(next.run(request).await)
 }

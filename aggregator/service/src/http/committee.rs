@@ -1,6 +1,6 @@
 //! `GET /v1/committee`, whose answer may have hundreds of megabytes.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use axum::extract::{Query, State};
 use axum::http::header;
@@ -8,22 +8,16 @@ use axum::response::IntoResponse;
 use hq_circuits::{CommitteeId, Member, Suite};
 use serde::Serialize;
 
-use super::answers::Held;
+use super::api::Api;
+use super::error::ApiError;
 use super::queries::AtSlot;
-use super::{Api, ApiError};
+use super::rooms::LastCommittee;
 use crate::committees::Sitting;
 use crate::store;
 
-/// Serves the next client too, for as long as another still reads it.
-#[derive(Default)]
-pub struct LastAnswer {
-    sitting: Weak<Sitting>,
-    held: Weak<Held>,
-}
-
 /// Also a valid `committee.json`.
 #[derive(Serialize)]
-struct Answer<'a> {
+struct CommitteeAnswer<'a> {
     committee_id: CommitteeId,
     first_slot: u32,
     suite: Suite,
@@ -31,18 +25,19 @@ struct Answer<'a> {
 }
 
 pub async fn show(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     Query(AtSlot { slot }): Query<AtSlot>,
 ) -> Result<impl IntoResponse, ApiError> {
     // One at a time, even if the client leaves, so that those who wait hold no committee.
-    let (mut last, answers) = (api.last_committee.clone().lock_owned().await, api.answers.clone());
-    let held = api.blocking(move |shared| {
-        let sitting = (shared.store)
-            .read(|db| shared.sitting(db, slot.map_or_else(|| shared.present_slot(db), Ok)?))?;
+    let mut last = api.rooms.last_committee.clone().lock_owned().await;
+    let held = api.blocking(move |api| {
+        let sitting = (api.store).read(|db| {
+            api.committees.sitting(db, slot.map_or_else(|| api.committees.present_slot(db), Ok)?)
+        })?;
         let is_same = last.sitting.ptr_eq(&Arc::downgrade(&sitting));
         let kept = last.held.upgrade().filter(|held| is_same && held.is_whole());
-        let held = kept.unwrap_or_else(|| answers.hold(to_json(&sitting).into()));
-        *last = LastAnswer { sitting: Arc::downgrade(&sitting), held: Arc::downgrade(&held) };
+        let held = kept.unwrap_or_else(|| api.rooms.answers.hold(to_json(&sitting).into()));
+        *last = LastCommittee { sitting: Arc::downgrade(&sitting), held: Arc::downgrade(&held) };
         store::Result::Ok(held)
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], held.await??.reader()))
@@ -50,6 +45,7 @@ pub async fn show(
 
 fn to_json(Sitting { first_slot, committee, .. }: &Sitting) -> Vec<u8> {
     let (suite, members) = (committee.suite(), committee.members());
-    let answer = Answer { committee_id: committee.id(), first_slot: *first_slot, suite, members };
+    let answer =
+        CommitteeAnswer { committee_id: committee.id(), first_slot: *first_slot, suite, members };
     serde_json::to_vec(&answer).expect("a committee is plain data")
 }

@@ -5,7 +5,9 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
-use crate::ServiceError;
+use super::content_type::has_type;
+use crate::error::ServiceError;
+use crate::intake::Refusal;
 
 #[derive(Clone, Debug)]
 pub struct ApiError {
@@ -49,6 +51,17 @@ impl From<ServiceError> for ApiError {
     }
 }
 
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Malformed(reason) => Self::malformed(reason),
+            Refusal::TooLarge(reason) => Self::too_large(reason),
+            Refusal::Crowded(reason) => Self::new(StatusCode::TOO_MANY_REQUESTS, reason),
+            Refusal::Storage(cause) => ServiceError::Database(cause).into(),
+        }
+    }
+}
+
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(json!({"reason": self.reason}))).into_response();
@@ -67,7 +80,7 @@ impl IntoResponse for ApiError {
 /// Rewrites the framework's own refusals, of a bad path, query or method, which are plain text.
 pub async fn as_json(response: Response) -> Response {
     let status = response.status();
-    if !status.is_client_error() || super::has_type(response.headers(), "json") {
+    if !status.is_client_error() || has_type(response.headers(), "json") {
         return response;
     }
     let text = axum::body::to_bytes(response.into_body(), 4096).await.unwrap_or_default();

@@ -1,15 +1,17 @@
 //! The status page: no script and no outside file. The template escapes every name.
 
+use std::sync::Arc;
+
 use axum::extract::{Query, State};
 use axum::http::header;
 use axum::response::{Html, IntoResponse};
 use hq_circuits::Committee;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::api::Api;
+use super::error::ApiError;
 use super::queries::AtSlot;
-use super::{Api, ApiError};
-use crate::service::Shared;
-use crate::status::{self, MessageStatus, SlotStatus};
+use super::slot_status::{self, MessageStatus, SlotStatus};
 use crate::store::slots;
 
 const RECENT_SLOTS: u32 = 16;
@@ -25,20 +27,20 @@ const OVERVIEW: Detail = Detail { messages: 4, names: 6 };
 const ONE_SLOT: Detail = Detail { messages: 64, names: 4096 };
 
 pub async fn show(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     Query(AtSlot { slot }): Query<AtSlot>,
 ) -> Result<impl IntoResponse, ApiError> {
-    let page = api.read(move |shared, db| {
-        let present = shared.present_slot(db)?;
+    let page = api.read(move |api, db| {
+        let present = api.committees.present_slot(db)?;
         let slots =
             slot.map_or_else(|| slots::around(db, present, RECENT_SLOTS), |slot| Ok(vec![slot]))?;
         let detail = if slot.is_some() { ONE_SLOT } else { OVERVIEW };
         let rows = slots
             .into_iter()
-            .map(|slot| Ok(slot_rows(&status::of_slot(shared, db, slot)?, detail)));
+            .map(|slot| Ok(slot_rows(&slot_status::of_slot(api, db, slot)?, detail)));
         let rows = rows.collect::<crate::store::Result<Vec<_>>>()?;
         let summary =
-            summary(shared, &shared.sitting(db, slot.unwrap_or(present))?.committee, present);
+            summary(api, &api.committees.sitting(db, slot.unwrap_or(present))?.committee, present);
         Ok(document(&summary, &rows, slot.is_none()))
     });
     let policy =
@@ -78,18 +80,18 @@ fn document(summary: &Markup, rows: &[Markup], overview: bool) -> Markup {
     }
 }
 
-fn summary(shared: &Shared, committee: &Committee, present: u32) -> Markup {
+fn summary(api: &Api, committee: &Committee, present: u32) -> Markup {
     html! { dl {
         div { dt { "Mode" } dd {
-            @match shared.config.clock {
+            @match api.config.clock {
                 Some(clock) => { "chain, slot " (present) ", " (clock.slot_ms) " ms a slot" }
                 None => "quorum",
             }
         } }
-        @if let Some(threshold) = shared.config.threshold { div { dt { "Threshold" } dd { (threshold) } } }
+        @if let Some(threshold) = api.config.threshold { div { dt { "Threshold" } dd { (threshold) } } }
         div { dt { "Prover" } dd {
-            @if shared.desk.is_enabled() { "on" } @else { span.bad { "off" } }
-            ", " (shared.metrics.queue_depth.get()) " waiting"
+            @if api.scheduler.is_enabled() { "on" } @else { span.bad { "off" } }
+            ", " (api.metrics.queue_depth.get()) " waiting"
         } }
         div { dt { "Committee" } dd { (committee.members().len()) " members, " (committee.suite()) } }
         div { dt { "Committee id" } dd { code { (committee.id()) } } }

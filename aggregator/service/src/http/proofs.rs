@@ -1,5 +1,6 @@
 //! Serving proofs, waiting for them, and announcing them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
@@ -16,9 +17,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::broadcast::error::RecvError;
 
-use super::{Api, ApiError};
+use super::api::Api;
+use super::error::ApiError;
 use crate::proving::NewProof;
-use crate::store::proofs::{self, Subject};
+use crate::store::proofs::{self, ProofSubject};
 
 const LONGEST_WAIT_SECONDS: f64 = 300.0;
 /// A whole slot's proof is made on request, so that route waits unless told not to.
@@ -30,12 +32,12 @@ pub struct Patience {
 }
 
 pub async fn of_claim(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     Path((slot, message)): Path<(u32, Message)>,
     Query(Patience { wait }): Query<Patience>,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let subject = Subject { slot, message: Some(message) };
+    let subject = ProofSubject { slot, message: Some(message) };
     wait_for(&api, subject, 1, duration(wait.unwrap_or(0.0))?).await?;
     let none =
         || ApiError::new(StatusCode::NOT_FOUND, "there is no proof of this slot and message yet");
@@ -43,13 +45,15 @@ pub async fn of_claim(
 }
 
 pub async fn of_slot(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     Path(slot): Path<u32>,
     Query(Patience { wait }): Query<Patience>,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let wait = duration(wait.unwrap_or(SLOT_WAIT_SECONDS))?;
-    let requested = api.read(move |shared, db| shared.request_slot(db, slot));
+    let requested = api.read(move |api, db| {
+        api.scheduler.request_slot(db, &*api.committees.sitting(db, slot)?, slot)
+    });
     let none = || {
         ApiError::new(StatusCode::NOT_FOUND, "this slot has no claim that reaches the threshold")
     };
@@ -60,14 +64,14 @@ pub async fn of_slot(
         .ok_or_else(|| ApiError::unavailable("the slot's proof is not ready"))
 }
 
-pub async fn events(State(api): State<Api>) -> Result<impl IntoResponse, ApiError> {
-    let listener = (api.shared.proofs.subscribe(), api.waiter()?);
+pub async fn events(State(api): State<Arc<Api>>) -> Result<impl IntoResponse, ApiError> {
+    let listener = (api.new_proofs.subscribe(), api.waiter()?);
     // A listener that falls behind is cut off, so that it knows that it has missed proofs.
     let events = stream::unfold(listener, |(mut proofs, permit)| async {
         let proof = proofs.recv().await.ok()?;
         Some((Event::default().event("proof").json_data(proof), (proofs, permit)))
     });
-    let stopped = async move { api.shared.stopped().await };
+    let stopped = async move { api.stop.requested().await };
     Ok(Sse::new(events.take_until(stopped)).keep_alive(KeepAlive::default()))
 }
 
@@ -78,8 +82,8 @@ fn duration(seconds: f64) -> Result<Duration, ApiError> {
 
 /// Returns once `subject` has a proof that saw `votes` votes, or the time is up.
 async fn wait_for(
-    api: &Api,
-    subject: Subject,
+    api: &Arc<Api>,
+    subject: ProofSubject,
     votes: usize,
     time: Duration,
 ) -> Result<(), ApiError> {
@@ -89,7 +93,7 @@ async fn wait_for(
         })
     };
     // Subscribed first, or a proof could slip in between the look and the wait.
-    let mut proofs = api.shared.proofs.subscribe();
+    let mut proofs = api.new_proofs.subscribe();
     if time.is_zero() || stored().await? {
         return Ok(());
     }
@@ -109,7 +113,7 @@ async fn wait_for(
     };
     tokio::select! {
         arrived = tokio::time::timeout(time, arrival) => arrived.unwrap_or(Ok(())),
-        () = api.shared.stopped() => Err(ApiError::unavailable("the service is stopping")),
+        () = api.stop.requested() => Err(ApiError::unavailable("the service is stopping")),
     }
 }
 
@@ -128,13 +132,14 @@ fn prefers_json(headers: &HeaderMap) -> bool {
 }
 
 async fn respond(
-    api: &Api,
-    subject: Subject,
+    api: &Arc<Api>,
+    subject: ProofSubject,
     headers: &HeaderMap,
 ) -> Result<Option<Response>, ApiError> {
-    let stored = api.read(move |shared, db| {
-        let with_file =
-            |info| Ok((info, proofs::file(db, subject)?, shared.sitting(db, subject.slot)?));
+    let stored = api.read(move |api, db| {
+        let with_file = |info| {
+            Ok((info, proofs::file(db, subject)?, api.committees.sitting(db, subject.slot)?))
+        };
         proofs::info(db, subject)?.map(with_file).transpose()
     });
     let Some((info, file, sitting)) = stored.await? else { return Ok(None) };

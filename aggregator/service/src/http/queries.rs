@@ -1,5 +1,7 @@
 //! The routes that only report.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header;
@@ -7,9 +9,9 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Api, ApiError};
-use crate::service::Shared;
-use crate::status::{self, SlotStatus};
+use super::api::Api;
+use super::error::ApiError;
+use super::slot_status::{self, SlotStatus};
 use crate::store::slots;
 
 #[derive(Deserialize)]
@@ -21,29 +23,29 @@ pub async fn health() -> Json<Value> {
     Json(json!({"status": "healthy", "service": "lean-rpc-api"}))
 }
 
-pub async fn metrics(State(api): State<Api>) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], api.shared.metrics.render())
+pub async fn metrics(State(api): State<Arc<Api>>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], api.metrics.render())
 }
 
 pub async fn slot(
-    State(api): State<Api>,
+    State(api): State<Arc<Api>>,
     Path(slot): Path<u32>,
 ) -> Result<Json<SlotStatus>, ApiError> {
-    api.read(move |shared, db| status::of_slot(shared, db, slot)).await.map(Json)
+    api.read(move |api, db| slot_status::of_slot(api, db, slot)).await.map(Json)
 }
 
-pub async fn status(State(api): State<Api>) -> Result<Json<Value>, ApiError> {
+pub async fn status(State(api): State<Arc<Api>>) -> Result<Json<Value>, ApiError> {
     let (slot, recent) = api
-        .read(|shared, db| {
-            let present = shared.present_slot(db)?;
+        .read(|api, db| {
+            let present = api.committees.present_slot(db)?;
             Ok((present, slots::around(db, present, 32)?))
         })
         .await?;
-    let Shared { config, metrics, desk, .. } = &*api.shared;
+    let Api { config, metrics, scheduler, .. } = &*api;
     Ok(Json(json!({
         "clock": config.clock,
         "threshold": config.threshold.map(|threshold| threshold.to_string()),
-        "is_aggregator": desk.is_enabled(),
+        "is_aggregator": scheduler.is_enabled(),
         "queue_depth": metrics.queue_depth.get(),
         "slot": slot,
         "recent_slots": recent,

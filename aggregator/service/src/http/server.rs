@@ -2,13 +2,11 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
 use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
-
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -16,9 +14,9 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutWriter;
 
-use crate::intake::Submission;
+use super::api::Api;
+use super::routes::router;
 use crate::metrics::count;
-use crate::service::Shared;
 use crate::signal::termination;
 
 /// How many surplus connections at a time are told why they are closed.
@@ -29,25 +27,21 @@ const LINGER: Duration = Duration::from_secs(1);
 const BUFFER_BYTES: usize = 128 << 10;
 
 /// Serves until a signal comes or a thread ends, then lets the requests under way finish.
-pub async fn serve(
-    listener: std::net::TcpListener,
-    shared: Arc<Shared>,
-    intake: SyncSender<Submission>,
-) -> io::Result<()> {
+pub async fn serve(listener: std::net::TcpListener, api: Arc<Api>) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let listener = TcpListener::from_std(listener)?;
     let mut signal = std::pin::pin!(termination()?);
     tracing::info!("listening on http://{}", listener.local_addr()?);
 
-    let routes = super::router(shared.clone(), intake);
+    let routes = router(api.clone());
     let [seats, refusals] =
-        [shared.config.max_connections, REFUSALS].map(|room| Arc::new(Semaphore::new(room)));
+        [api.config.max_connections, REFUSALS].map(|room| Arc::new(Semaphore::new(room)));
 
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
             () = &mut signal => break,
-            () = shared.stopped() => break,
+            () = api.stop.requested() => break,
         };
         let Ok((stream, _)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept"))
         else {
@@ -55,27 +49,27 @@ pub async fn serve(
             continue;
         };
         let Ok(seat) = seats.clone().try_acquire_owned() else {
-            count(&shared.metrics.refused, "connections", 1);
+            count(&api.metrics.refused, "connections", 1);
             if let Ok(turn) = refusals.clone().try_acquire_owned() {
                 tokio::spawn(async move { (timeout(LINGER, refuse(stream)).await, drop(turn)) });
             }
             continue;
         };
-        let (shared, routes) = (shared.clone(), routes.clone());
-        tokio::spawn(async move { (converse(stream, &shared, routes).await, drop(seat)) });
+        let (api, routes) = (api.clone(), routes.clone());
+        tokio::spawn(async move { (converse(stream, &api, routes).await, drop(seat)) });
     }
     tracing::info!("draining");
     drop(listener);
-    shared.stopping.send_replace(true);
-    shared.desk.close();
-    let all_closed = seats.acquire_many(shared.config.max_connections as u32);
-    let _ = timeout(2 * shared.config.client_timeout, all_closed).await;
+    api.stop.request();
+    api.scheduler.close();
+    let all_closed = seats.acquire_many(api.config.max_connections as u32);
+    let _ = timeout(2 * api.config.client_timeout, all_closed).await;
     Ok(())
 }
 
 /// Serves one connection. Whatever fails here is one client's loss alone.
-async fn converse(stream: TcpStream, shared: &Shared, routes: Router) -> io::Result<()> {
-    let patience = shared.config.client_timeout;
+async fn converse(stream: TcpStream, api: &Api, routes: Router) -> io::Result<()> {
+    let patience = api.config.client_timeout;
     stream.set_nodelay(true)?;
     let mut stream = TimeoutWriter::new(stream);
     stream.set_timeout(Some(patience));
@@ -87,7 +81,7 @@ async fn converse(stream: TcpStream, shared: &Shared, routes: Router) -> io::Res
     tokio::select! {
         biased;
         _ = &mut connection => {}
-        () = shared.stopped() => {
+        () = api.stop.requested() => {
             std::pin::Pin::new(&mut connection).graceful_shutdown();
             let _ = (&mut connection).await;
         }

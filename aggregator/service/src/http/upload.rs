@@ -9,11 +9,9 @@ use futures_util::StreamExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Api, ApiError};
-
-const MAX_BYTES: usize = 8 << 20;
-pub const MAX_BYTES_HELD: usize = 8 * MAX_BYTES;
-pub const MAX_COMMITTEE_BYTES: usize = hq_committee::MAX_FILE_BYTES as usize;
+use super::api::Api;
+use super::error::ApiError;
+use super::rooms::{MAX_BYTES, MAX_COMMITTEE_BYTES};
 
 pub struct Upload {
     pub bytes: Vec<u8>,
@@ -24,19 +22,27 @@ pub struct Upload {
 /// As large as a committee's file may be. Only for a route that has checked the admin token.
 pub struct CommitteeUpload(pub Upload);
 
-impl FromRequest<Api> for Upload {
-    type Rejection = ApiError;
-
-    async fn from_request(request: Request, api: &Api) -> Result<Self, ApiError> {
-        receive(request.into_body(), api, MAX_BYTES, &api.body_bytes).await
+impl AsRef<[u8]> for Upload {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
 }
 
-impl FromRequest<Api> for CommitteeUpload {
+impl FromRequest<Arc<Api>> for Upload {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, api: &Api) -> Result<Self, ApiError> {
-        receive(request.into_body(), api, MAX_COMMITTEE_BYTES, &api.committee_bytes).await.map(Self)
+    async fn from_request(request: Request, api: &Arc<Api>) -> Result<Self, ApiError> {
+        receive(request.into_body(), api, MAX_BYTES, &api.rooms.body_bytes).await
+    }
+}
+
+impl FromRequest<Arc<Api>> for CommitteeUpload {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, api: &Arc<Api>) -> Result<Self, ApiError> {
+        receive(request.into_body(), api, MAX_COMMITTEE_BYTES, &api.rooms.committee_bytes)
+            .await
+            .map(Self)
     }
 }
 
@@ -61,7 +67,7 @@ async fn receive(
     loop {
         // A client has the timeout for each `MAX_BYTES` that it has begun.
         let periods = upload.bytes.len().div_ceil(MAX_BYTES).max(1) as u32;
-        let next = timeout_at(started + api.shared.config.client_timeout * periods, chunks.next());
+        let next = timeout_at(started + api.config.client_timeout * periods, chunks.next());
         let Some(chunk) = next.await.map_err(too_slow)? else { return Ok(upload) };
         let chunk = chunk.map_err(ApiError::malformed)?;
         if upload.bytes.len() + chunk.len() > most_bytes {

@@ -5,25 +5,26 @@ use hq_prover::{Aggregator, NoRecursion, Options, ProveError, Proved};
 use rusqlite::Connection;
 
 use super::inputs::{self, Inputs};
-use super::making::{self, Effort, Place};
+use super::making::{self, Effort, Venue};
 use super::memory::Memory;
-use super::persistently;
-use super::queue::Job;
-use crate::service::Shared;
+use super::prover::Prover;
+use crate::scheduling::PendingProof;
 
 /// The proof, what it took, and the votes that it has seen. `None` if there is nothing to prove.
 pub fn attempt(
-    shared: &Shared,
-    place: Place<'_>,
+    prover: &Prover,
+    venue: Venue<'_>,
     memory: Memory,
-    job: &Job,
+    job: &PendingProof,
     profile: Profile,
 ) -> Option<Result<(Proved, Effort, usize), ProveError>> {
     let (slot, mut damaged) = (job.subject.slot, Vec::new());
     'load: loop {
-        let load = |db: &Connection| inputs::load(shared, db, job, &damaged, memory.most_lines());
+        let load = |db: &Connection| {
+            inputs::load(&prover.committees, db, job, &damaged, memory.most_lines())
+        };
         let Inputs { sitting, messages, children, mut lines, votes_seen, cut_short } =
-            persistently(shared, || shared.store.read(load))??;
+            prover.persistently(|| prover.store.read(load))??;
         let committee = &sitting.committee;
         // All is checked once more, so that what the disk has damaged costs only itself.
         let mut aggregator = Aggregator::new(committee);
@@ -37,7 +38,7 @@ pub fn attempt(
         let mut options = Options::from(profile);
         let mut shortage = cut_short.then(|| memory.shortage_to_load(job.signatures));
         if NoRecursion::check(committee.suite()).is_ok() {
-            (options.max_memory, options.part_size) = (memory.for_parts(), shared.config.part_size);
+            (options.max_memory, options.part_size) = (memory.for_parts(), prover.config.part_size);
         } else {
             shortage = memory.cut_to_one_stark(committee, &mut lines, profile).or(shortage);
         }
@@ -57,7 +58,7 @@ pub fn attempt(
             return Some(Err(shortage));
         }
         let made = (aggregator.keep_only(slot, claims.iter().map(|claim| *claim.message())))
-            .and_then(|()| making::make(shared, place, &aggregator, options));
+            .and_then(|()| making::make(prover, venue, &aggregator, options));
         return Some(made.map(|(proved, effort)| (proved, effort, votes_seen)));
     }
 }

@@ -12,10 +12,9 @@ use hq_prover::NoRecursion;
 use hq_prover::plan::{SIGNATURES_PER_CHILD, covers, pick, union};
 use rusqlite::Connection;
 
-use super::queue::Job;
-use crate::committees::Sitting;
-use crate::service::Shared;
-use crate::store::proofs::{self, Subject};
+use crate::committees::{Committees, Sitting};
+use crate::scheduling::PendingProof;
+use crate::store::proofs::{self, ProofSubject};
 use crate::store::votes::{self, Cast};
 use crate::store::{self, children};
 
@@ -26,7 +25,7 @@ pub struct Inputs {
     pub sitting: Arc<Sitting>,
     /// The claims to prove, the best supported first.
     pub messages: Vec<Message>,
-    pub children: Vec<(Source, Proof)>,
+    pub children: Vec<(ProofSource, Proof)>,
     pub lines: Vec<SignatureLine>,
     pub votes_seen: usize,
     /// Whether some signatures were left on disk, for lack of memory.
@@ -35,21 +34,21 @@ pub struct Inputs {
 
 /// Where a stored proof is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
-    Ours(Subject),
+pub enum ProofSource {
+    Ours(ProofSubject),
     Received(i64),
 }
 
 /// `None` if there is nothing new to prove. Past `most_lines`, the heaviest signers are loaded.
 pub fn load(
-    shared: &Shared,
+    committees: &Committees,
     db: &Connection,
-    job: &Job,
-    damaged: &[Source],
+    job: &PendingProof,
+    damaged: &[ProofSource],
     most_lines: usize,
 ) -> store::Result<Option<Inputs>> {
-    let Subject { slot, message } = job.subject;
-    let sitting = shared.sitting(db, slot)?;
+    let ProofSubject { slot, message } = job.subject;
+    let sitting = committees.sitting(db, slot)?;
     let mut tallies = match message {
         Some(message) => Vec::from_iter(votes::tally(db, slot, message)?),
         None => votes::tallies(db, slot)?,
@@ -106,10 +105,10 @@ fn most_that_fit(slot: u32, messages: &[Message], cast: &[Cast]) -> usize {
 fn choose(
     db: &Connection,
     sitting: &Sitting,
-    job: &Job,
+    job: &PendingProof,
     cast: &[Cast],
-    damaged: &[Source],
-) -> store::Result<Vec<(Source, Proof)>> {
+    damaged: &[ProofSource],
+) -> store::Result<Vec<(ProofSource, Proof)>> {
     let slot = job.subject.slot;
     let unsigned: HashSet<_> =
         cast.iter().filter(|vote| !vote.signed).map(|vote| (vote.message, vote.member)).collect();
@@ -124,11 +123,11 @@ fn choose(
                 || (signers >= WORTH_MERGING && messages.contains(&message))
         });
         if let Some(proof) = of_use.then(|| ours(subject)).transpose()?.flatten() {
-            offers.push((Source::Ours(subject), proof.unverified_claims().to_vec()));
+            offers.push((ProofSource::Ours(subject), proof.unverified_claims().to_vec()));
         }
     }
     let received = children::of_slot(db, slot)?.into_iter();
-    offers.extend(received.map(|(id, claims)| (Source::Received(id), claims)));
+    offers.extend(received.map(|(id, claims)| (ProofSource::Received(id), claims)));
     offers.retain(|(source, _)| !damaged.contains(source));
 
     let claims: Vec<_> = offers.iter().map(|(_, claims)| claims.as_slice()).collect();
@@ -140,8 +139,8 @@ fn choose(
     });
     let load = |at: usize| {
         let proof = match offers[at].0 {
-            Source::Ours(subject) => ours(subject),
-            Source::Received(id) => children::load(db, id).map(Some),
+            ProofSource::Ours(subject) => ours(subject),
+            ProofSource::Received(id) => children::load(db, id).map(Some),
         };
         proof.map(|proof| Some((offers[at].0, proof?))).transpose()
     };

@@ -2,58 +2,41 @@
 
 use std::time::Instant;
 
-use hq_circuits::{CommitteeId, Profile};
+use hq_circuits::Profile;
 use hq_prover::{ProveError, Proved};
 use rusqlite::Connection;
 
 use super::attempt::attempt;
-use super::making::{Effort, Place};
+use super::making::{Effort, Venue};
 use super::memory::Memory;
-use super::persistently;
-use super::queue::Job;
+use super::prover::{NewProof, Prover};
+use crate::clock::now_ms;
 use crate::committees::Sitting;
 use crate::metrics::count;
-use crate::service::Shared;
-use crate::shares::Shares;
-use crate::store::proofs::{self, Making, ProofInfo, Subject};
-use crate::store::suspects::{self, Record};
+use crate::scheduling::PendingProof;
+use crate::shares::StoreShares;
+use crate::store::proofs::{self, Making, ProofInfo, ProofSubject};
+use crate::store::suspects::{self, Suspicion};
 use crate::store::{self, children, votes};
-use crate::{Workers, now_ms};
+use crate::workers::Workers;
 
 /// How often a job's memory is halved for the processes that die over it.
 const MOST_HALVINGS: u32 = 2;
 
-/// The event that announces a stored proof.
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct NewProof {
-    #[serde(flatten)]
-    pub subject: Subject,
-    pub committee_id: CommitteeId,
-    #[serde(flatten)]
-    pub info: ProofInfo,
-    #[serde(skip)]
-    pub effort: Effort,
-}
-
 /// `None` if the job was not needed after all, or failed.
-pub fn prove(
-    shared: &Shared,
-    workers: Option<&Workers>,
-    job: &Job,
-    profile: Profile,
-) -> Option<NewProof> {
+pub fn prove(prover: &Prover, job: &PendingProof, profile: Profile) -> Option<(NewProof, Effort)> {
     let (subject, started) = (job.subject, Instant::now());
-    let record = persistently(shared, || shared.store.write(|db| begin(shared, db, job)))??;
-    let place = place(shared, workers, record);
-    let apart = matches!(place, Place::Apart(_));
+    let suspicion = prover.persistently(|| prover.store.write(|db| begin(prover, db, job)))??;
+    let venue = venue(prover, suspicion);
+    let apart = matches!(venue, Venue::Apart(_));
     // A process of its own answers the first crash. Less memory answers the others.
     let mut halvings = match apart {
-        true => record.crashes.saturating_sub(1).min(MOST_HALVINGS),
-        false => record.crashes,
+        true => suspicion.crashes.saturating_sub(1).min(MOST_HALVINGS),
+        false => suspicion.crashes,
     };
     let outcome = loop {
-        let memory = Memory::new(&shared.config, place, halvings, record.crashes > 0);
-        match attempt(shared, place, memory, job, profile) {
+        let memory = Memory::new(&prover.config, venue, halvings, suspicion.crashes > 0);
+        match attempt(prover, venue, memory, job, profile) {
             Some(Err(error @ ProveError::Stark(_))) if apart && halvings < MOST_HALVINGS => {
                 tracing::warn!(subject.slot, %error, "trying again in half the memory");
                 halvings += 1;
@@ -61,12 +44,12 @@ pub fn prove(
             outcome => break outcome,
         }
     };
-    let leave = |db: &Connection| suspects::leave(db, subject, record, halvings == 0);
+    let leave = |db: &Connection| suspects::leave(db, subject, suspicion, halvings == 0);
     let outcome =
-        outcome.and_then(|made| made.inspect_err(|error| give_up(shared, subject, error)).ok());
+        outcome.and_then(|made| made.inspect_err(|error| give_up(prover, subject, error)).ok());
     let Some((proved, effort, votes_seen)) = outcome else {
         // The store logs a failure, which leaves the job suspect and does no other harm.
-        let _ = shared.store.write(leave);
+        let _ = prover.store.write(leave);
         return None;
     };
 
@@ -75,26 +58,26 @@ pub fn prove(
     let profile = shape.map_or(profile, |(profile, _)| profile);
     let making = Making { votes_seen, profile, seconds: started.elapsed().as_secs_f64() };
     let finish =
-        |db: &Connection| leave(db).and_then(|()| save(shared, db, subject, &proved, &making));
-    let (info, first_of_slot) = persistently(shared, || shared.store.write(finish))??;
+        |db: &Connection| leave(db).and_then(|()| save(prover, db, subject, &proved, &making));
+    let (info, first_of_slot) = prover.persistently(|| prover.store.write(finish))??;
     let now = now_ms();
-    shared.metrics.latency_seconds.observe((now - job.ready_at) as f64 / 1e3);
-    if let Some(clock) = shared.config.clock.filter(|_| first_of_slot) {
+    prover.metrics.latency_seconds.observe((now - job.ready_at) as f64 / 1e3);
+    if let Some(clock) = prover.config.clock.filter(|_| first_of_slot) {
         let on_time = info.first_proved_at_ms <= clock.deadline(subject.slot);
-        count(&shared.metrics.deadlines, if on_time { "met" } else { "missed" }, 1);
+        count(&prover.metrics.deadlines, if on_time { "met" } else { "missed" }, 1);
     }
     let of = subject.message.map_or("all messages".into(), |message| message.to_string());
     tracing::info!(slot = subject.slot, %of, signers = info.signer_count, %profile, bytes = info.proof_bytes, ms = (info.seconds * 1e3) as u64, "proved");
-    Some(NewProof { subject, committee_id: proved.proof.committee_id(), info, effort })
+    Some((NewProof { subject, committee_id: proved.proof.committee_id(), info }, effort))
 }
 
 /// Notes on disk that the job is under way. `None`: its votes are gone, or its proof has no room.
-fn begin(shared: &Shared, db: &Connection, job: &Job) -> store::Result<Option<Record>> {
-    let sitting = shared.sitting(db, job.subject.slot)?;
+fn begin(prover: &Prover, db: &Connection, job: &PendingProof) -> store::Result<Option<Suspicion>> {
+    let sitting = prover.committees.sitting(db, job.subject.slot)?;
     let Some(claim) = leading_claim(db, &sitting, job.subject)? else { return Ok(None) };
-    if !Shares::new(shared, db, &sitting).afford_proof(job.subject, &claim)? {
-        count(&shared.metrics.dropped, "no_share", 1);
-        count(&shared.metrics.skipped, "other", 1);
+    if !StoreShares::new(&prover.store, db, &sitting).afford_proof(job.subject, &claim)? {
+        count(&prover.metrics.dropped, "no_share", 1);
+        count(&prover.metrics.skipped, "other", 1);
         return Ok(None);
     }
     suspects::enter(db, job.subject, job.signatures).map(Some)
@@ -104,8 +87,8 @@ fn begin(shared: &Shared, db: &Connection, job: &Job) -> store::Result<Option<Re
 fn leading_claim(
     db: &Connection,
     sitting: &Sitting,
-    Subject { slot, message }: Subject,
-) -> store::Result<Option<votes::Tally>> {
+    ProofSubject { slot, message }: ProofSubject,
+) -> store::Result<Option<votes::ClaimTally>> {
     match message {
         Some(message) => votes::tally(db, slot, message),
         None => {
@@ -117,39 +100,40 @@ fn leading_claim(
 }
 
 /// A job that has crashed the service stays away from the workers, whose failures end up here.
-fn place<'a>(shared: &Shared, workers: Option<&'a Workers>, record: Record) -> Place<'a> {
+fn venue(prover: &Prover, suspicion: Suspicion) -> Venue<'_> {
+    let workers = prover.workers.as_ref();
     let present = workers.map_or(0, Workers::count);
-    shared.metrics.workers.set(present as i64);
-    match (shared.config.spare_prover, workers.filter(|_| present > 0)) {
-        (Some(command), _) if record.crashes > 0 => Place::Apart(command),
-        (_, Some(workers)) => Place::Workers(workers, present),
-        (Some(command), _) if record.like_a_suspect => Place::Apart(command),
-        _ => Place::Here,
+    prover.metrics.workers.set(present as i64);
+    match (prover.config.spare_prover, workers.filter(|_| present > 0)) {
+        (Some(command), _) if suspicion.crashes > 0 => Venue::Apart(command),
+        (_, Some(workers)) => Venue::Workers(workers, present),
+        (Some(command), _) if suspicion.like_a_suspect => Venue::Apart(command),
+        _ => Venue::Here,
     }
 }
 
-fn give_up(shared: &Shared, subject: Subject, error: &ProveError) {
+fn give_up(prover: &Prover, subject: ProofSubject, error: &ProveError) {
     // The votes are kept, and the next start takes the job up again.
-    if *error == ProveError::Cancelled && *shared.stopping.borrow() {
+    if *error == ProveError::Cancelled && prover.stop.is_requested() {
         return;
     }
     tracing::error!(subject.slot, %error, "no proof");
     let reason = if *error == ProveError::Cancelled { "late" } else { "failed" };
-    count(&shared.metrics.dropped, reason, 1);
-    count(&shared.metrics.skipped, "other", 1);
+    count(&prover.metrics.dropped, reason, 1);
+    count(&prover.metrics.skipped, "other", 1);
 }
 
 /// Also says whether it is the slot's first proof. `None`: the slot was pruned or given to another
 /// committee meanwhile.
 fn save(
-    shared: &Shared,
+    prover: &Prover,
     db: &Connection,
-    subject: Subject,
+    subject: ProofSubject,
     proved: &Proved,
     making: &Making,
 ) -> store::Result<Option<(ProofInfo, bool)>> {
     let slot = subject.slot;
-    let sitting = shared.sitting(db, slot)?;
+    let sitting = prover.committees.sitting(db, slot)?;
     let claim = leading_claim(db, &sitting, subject)?;
     let Some(claim) = claim.filter(|_| sitting.committee.id() == proved.proof.committee_id())
     else {
@@ -157,7 +141,7 @@ fn save(
     };
     let earlier = proofs::info(db, subject)?.map_or(0, |info| info.proof_bytes);
     let growth = proved.proof.size().saturating_sub(earlier);
-    Shares::new(shared, db, &sitting).hold_proof(subject, &claim, growth)?;
+    StoreShares::new(&prover.store, db, &sitting).hold_proof(subject, &claim, growth)?;
     let first_of_slot = !proofs::any_of_slot(db, slot)?;
     // Not for a whole slot's proof: each claim's own job may still need them.
     if subject.message.is_some() {

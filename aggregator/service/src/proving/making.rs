@@ -10,9 +10,10 @@ use hq_prover::plan::{Plan, Task};
 use hq_prover::{Aggregator, Options, ProveError, Proved};
 
 use super::apart;
+use super::prover::Prover;
+use crate::clock::now_ms;
 use crate::metrics::count;
-use crate::service::Shared;
-use crate::{Event, Setback, Workers, now_ms};
+use crate::workers::{Event, Setback, Workers};
 
 /// What a proof took. Neither, if it was another aggregator's as it came.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +24,7 @@ pub struct Effort {
 
 /// Who makes the STARKs.
 #[derive(Clone, Copy)]
-pub enum Place<'a> {
+pub enum Venue<'a> {
     Here,
     /// A process of this command for each.
     Apart(fn() -> io::Result<Command>),
@@ -32,23 +33,23 @@ pub enum Place<'a> {
 }
 
 pub fn make(
-    shared: &Shared,
-    place: Place<'_>,
+    prover: &Prover,
+    venue: Venue<'_>,
     aggregator: &Aggregator<'_>,
     options: Options,
 ) -> Result<(Proved, Effort), ProveError> {
-    let (metrics, started) = (&shared.metrics, Instant::now());
-    let provers = if let Place::Workers(_, present) = place { present } else { 1 };
+    let (metrics, started) = (&prover.metrics, Instant::now());
+    let provers = if let Venue::Workers(_, present) = venue { present } else { 1 };
     let plan = Plan::new(aggregator, options, provers)?;
     let mut verifying = Duration::ZERO;
-    let outcome = match place {
+    let outcome = match venue {
         _ if plan.jobs() == 0 => plan.run(|_| ControlFlow::Continue(())),
-        Place::Here => in_turn(shared, &plan, &mut verifying, |task| task.prove()),
-        Place::Apart(command) => {
-            in_turn(shared, &plan, &mut verifying, |task| apart::prove(command, task))
+        Venue::Here => in_turn(prover, &plan, &mut verifying, |task| task.prove()),
+        Venue::Apart(command) => {
+            in_turn(prover, &plan, &mut verifying, |task| apart::prove(command, task))
         }
-        Place::Workers(workers, present) => {
-            on_workers(shared, workers, &plan, present, &mut verifying)
+        Venue::Workers(workers, present) => {
+            on_workers(prover, workers, &plan, present, &mut verifying)
         }
     };
     match &outcome {
@@ -70,14 +71,14 @@ pub fn make(
 
 /// One job after another. `verifying` is how long the last verification took.
 fn in_turn(
-    shared: &Shared,
+    prover: &Prover,
     plan: &Plan<'_>,
     verifying: &mut Duration,
     prove: impl Fn(&Task<'_>) -> Result<Vec<u8>, ProveError>,
 ) -> Result<Proved, ProveError> {
     let mut results = BTreeMap::new();
     for job in 0..plan.jobs() {
-        if job > 0 && *shared.stopping.borrow() {
+        if job > 0 && prover.stop.is_requested() {
             return Err(ProveError::Cancelled);
         }
         let children: Vec<_> = plan.needs(job).filter_map(|at| results.remove(&at)).collect();
@@ -90,17 +91,17 @@ fn in_turn(
 }
 
 fn on_workers(
-    shared: &Shared,
+    prover: &Prover,
     workers: &Workers,
     plan: &Plan<'_>,
     present: usize,
     verifying: &mut Duration,
 ) -> Result<Proved, ProveError> {
     // On a chain, a proof that takes longer than a vote may be late only holds up newer slots.
-    let slots = i64::from(shared.config.late_slots) + 1;
+    let slots = i64::from(prover.config.late_slots) + 1;
     let late_at =
-        shared.config.clock.map(|at| now_ms().saturating_add(slots.saturating_mul(at.length())));
-    let give_up = || *shared.stopping.borrow() || late_at.is_some_and(|at| now_ms() > at);
+        prover.config.clock.map(|at| now_ms().saturating_add(slots.saturating_mul(at.length())));
+    let give_up = || prover.stop.is_requested() || late_at.is_some_and(|at| now_ms() > at);
     workers.run(plan, present, give_up, |event| {
         let outcome = match event {
             Event::Waiting => return,
@@ -120,6 +121,6 @@ fn on_workers(
                 }
             }
         };
-        count(&shared.metrics.worker_jobs, outcome, 1);
+        count(&prover.metrics.worker_jobs, outcome, 1);
     })
 }

@@ -5,8 +5,8 @@ use hq_prover::ProveError;
 use hq_prover::winterfell::memory::needed;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::making::Place;
-use crate::Config;
+use super::making::Venue;
+use crate::config::Config;
 
 /// No part takes more under the prover's default limit, in any profile.
 const LARGEST_PART: u64 = 6 << 30;
@@ -25,10 +25,10 @@ pub struct Memory {
 
 impl Memory {
     /// A job that has `crashed` the service may have done so in loading, and gets half as much for it.
-    pub fn new(config: &Config, place: Place<'_>, halvings: u32, crashed: bool) -> Self {
+    pub fn new(config: &Config, venue: Venue<'_>, halvings: u32, crashed: bool) -> Self {
         // The rest is for intake and answers.
         let here = of_machine() / 8 * 7;
-        let machine = if matches!(place, Place::Workers(..)) { u64::MAX } else { here };
+        let machine = if matches!(venue, Venue::Workers(..)) { u64::MAX } else { here };
         let halvings = halvings.min(32);
         let loading = here >> halvings >> u32::from(crashed);
         Self { configured: config.max_memory, machine, loading, halvings }

@@ -6,8 +6,8 @@ use std::path::{Path, absolute};
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::{FILE, VERSION};
-use crate::ServiceError;
+use super::schema::{FILE, VERSION};
+use crate::error::ServiceError;
 
 /// In a backup's header, so that a command can tell one from any other database.
 const BACKUP_MARK: i32 = i32::from_be_bytes(*b"hqdb");

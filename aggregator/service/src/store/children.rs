@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use hq_circuits::{Claim, Message, Proof};
 use hq_prover::plan::{covers, subject};
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, Result, Row, params};
 
-use super::proofs::{self, Subject};
-use super::votes::{self, size};
-use super::{Result, unreadable};
+use super::columns::{size, unreadable};
+use super::proofs::{self, ProofSubject};
+use super::votes;
 
 /// `adds_to` are the claims at `slot` that it adds a signer to, and is kept for.
 pub fn save(db: &Connection, slot: u32, proof: &Proof, adds_to: &[Message]) -> Result<()> {
@@ -50,7 +50,7 @@ pub fn forget_within(db: &Connection, slot: u32, proved: &[Claim]) -> Result<()>
         if claim.signers().iter().all(|&one| covers(proved, subject(claim), one)) {
             return Ok(false);
         }
-        let seen = proofs::info(db, Subject { slot, message: Some(message) })?;
+        let seen = proofs::info(db, ProofSubject { slot, message: Some(message) })?;
         let cast = votes::tally(db, slot, message)?;
         Ok(seen.map(|info| info.votes_seen) != cast.map(|tally| tally.signers))
     };

@@ -1,9 +1,9 @@
 //! Which committee sits from which slot.
 
 use hq_circuits::{Committee, CommitteeId};
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, Result};
 
-use super::{Result, unreadable};
+use super::columns::unreadable;
 
 /// The first slot and id of the committee that sits at `slot`.
 pub fn at(db: &Connection, slot: u32) -> Result<(u32, CommitteeId)> {

@@ -1,9 +1,8 @@
 //! What is recorded of the folder as a whole.
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Result, params};
 
-use super::Result;
-use crate::SlotClock;
+use crate::clock::SlotClock;
 
 /// The settings that give the stored slots their meaning and their lifetime.
 #[derive(Clone, Copy)]

@@ -1,24 +1,23 @@
 //! The bytes that open claims count against their signers. `crate::shares` has the rules.
 
 use hq_circuits::Message;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::Result;
 use super::votes::Ballot;
 
 /// Bytes, by the share that they count against.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Held {
+pub struct HeldBytes {
     /// Signatures that no proof stands for yet.
     pub loose: i64,
     /// Proofs, and the votes that they stand for.
     pub proved: i64,
 }
 
-pub fn of_holder(db: &Connection, holder: &[u8]) -> Result<Held> {
+pub fn of_holder(db: &Connection, holder: &[u8]) -> Result<HeldBytes> {
     let mut query = db.prepare_cached("SELECT loose, proved FROM holders WHERE holder = ?")?;
     let held =
-        query.query_row([holder], |row| Ok(Held { loose: row.get(0)?, proved: row.get(1)? }));
+        query.query_row([holder], |row| Ok(HeldBytes { loose: row.get(0)?, proved: row.get(1)? }));
     Ok(held.optional()?.unwrap_or_default())
 }
 
@@ -30,7 +29,13 @@ pub fn of_claim(db: &Connection, slot: u32, message: Message) -> Result<Vec<(u32
 }
 
 /// Adds to what `ballot` counts against `holder`. A negative number takes away.
-pub fn add(db: &Connection, ballot: Ballot, holder: &[u8], more: Held, uptime: i64) -> Result<()> {
+pub fn add(
+    db: &Connection,
+    ballot: Ballot,
+    holder: &[u8],
+    more: HeldBytes,
+    uptime: i64,
+) -> Result<()> {
     let Ballot { slot, message, member } = ballot;
     let sql = "INSERT INTO holds VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
                ON CONFLICT DO UPDATE SET loose = loose + ?5, proved = proved + ?6";

@@ -2,15 +2,14 @@
 
 use hq_circuits::{Message, Profile};
 use hq_prover::Proved;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 use serde::Serialize;
 
-use super::votes::size;
-use super::{Result, parsed};
+use super::columns::{parsed, size};
 
 /// What a proof is of: one message of a slot, or all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Subject {
+pub struct ProofSubject {
     pub slot: u32,
     pub message: Option<Message>,
 }
@@ -29,13 +28,13 @@ pub struct ProofInfo {
     pub proof_bytes: usize,
 }
 
-impl Subject {
+impl ProofSubject {
     pub(super) fn key(&self) -> (u32, &[u8]) {
         (self.slot, self.message.as_ref().map_or(&[], |message| message.as_bytes()))
     }
 }
 
-pub fn info(db: &Connection, subject: Subject) -> Result<Option<ProofInfo>> {
+pub fn info(db: &Connection, subject: ProofSubject) -> Result<Option<ProofInfo>> {
     let sql = "SELECT votes_seen, signers, weight, profile, security_bits, seconds, first_at, length(file)
                FROM proofs WHERE slot = ? AND message = ?";
     let mut query = db.prepare_cached(sql)?;
@@ -54,17 +53,17 @@ pub fn info(db: &Connection, subject: Subject) -> Result<Option<ProofInfo>> {
     info.optional()
 }
 
-pub fn file(db: &Connection, subject: Subject) -> Result<Vec<u8>> {
+pub fn file(db: &Connection, subject: ProofSubject) -> Result<Vec<u8>> {
     db.prepare_cached("SELECT file FROM proofs WHERE slot = ? AND message = ?")?
         .query_row(subject.key(), |row| row.get(0))
 }
 
 /// Each proof of `slot`, with its number of signers.
-pub fn of_slot(db: &Connection, slot: u32) -> Result<Vec<(Subject, usize)>> {
+pub fn of_slot(db: &Connection, slot: u32) -> Result<Vec<(ProofSubject, usize)>> {
     db.prepare_cached("SELECT message, signers FROM proofs WHERE slot = ?")?
         .query_map([slot], |row| {
             let message = <[u8; 32]>::try_from(row.get_ref(0)?.as_bytes()?).ok().map(Message::from);
-            Ok((Subject { slot, message }, size(row, 1)?))
+            Ok((ProofSubject { slot, message }, size(row, 1)?))
         })?
         .collect()
 }
@@ -84,7 +83,7 @@ pub struct Making {
 /// Taking a [`Proved`] means that nothing unverified can be stored, and so served.
 pub fn save(
     db: &Connection,
-    subject: Subject,
+    subject: ProofSubject,
     proved: &Proved,
     making: &Making,
     now: i64,

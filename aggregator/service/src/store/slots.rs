@@ -2,9 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::{Now, Result};
+/// One moment, in milliseconds.
+#[derive(Clone, Copy)]
+pub struct Now {
+    /// Since the Unix epoch.
+    pub wall: i64,
+    /// That the service has run on this folder.
+    pub uptime: i64,
+}
 
 /// Notes a vote at `slot`. A slot from version 1 stays without an age.
 pub fn touch(db: &Connection, slot: u32, now: Now) -> Result<()> {

@@ -1,21 +1,20 @@
 //! The jobs that may have crashed the service. A job is entered before it starts, so that it is
 //! still here if the process dies.
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::Result;
-use super::proofs::Subject;
+use super::proofs::ProofSubject;
 
 /// What was known against a job before it started.
 #[derive(Clone, Copy)]
-pub struct Record {
+pub struct Suspicion {
     /// How often the service has died during it.
     pub crashes: u32,
     /// Whether one of its size or less is under suspicion.
     pub like_a_suspect: bool,
 }
 
-pub fn enter(db: &Connection, subject: Subject, signatures: usize) -> Result<Record> {
+pub fn enter(db: &Connection, subject: ProofSubject, signatures: usize) -> Result<Suspicion> {
     let ((slot, message), signatures) = (subject.key(), signatures as i64);
     let crashes = db
         .prepare_cached("SELECT crashes FROM suspects WHERE slot = ? AND message = ?")?
@@ -30,11 +29,16 @@ pub fn enter(db: &Connection, subject: Subject, signatures: usize) -> Result<Rec
         crashes + 1,
         signatures
     ])?;
-    Ok(Record { crashes, like_a_suspect })
+    Ok(Suspicion { crashes, like_a_suspect })
 }
 
 /// The service has outlived the job. Unless it was `harmless`, it and its like stay suspect.
-pub fn leave(db: &Connection, subject: Subject, before: Record, harmless: bool) -> Result<()> {
+pub fn leave(
+    db: &Connection,
+    subject: ProofSubject,
+    before: Suspicion,
+    harmless: bool,
+) -> Result<()> {
     let (slot, message) = subject.key();
     if harmless && before.crashes == 0 {
         let sql = "DELETE FROM suspects WHERE slot = ? AND message = ?";

@@ -1,9 +1,10 @@
 //! Votes, and their sums by claim.
 
 use hq_circuits::{Claim, Message, SignatureLine};
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
-use super::{Now, Result, parsed, slots};
+use super::columns::{message, parsed, size};
+use super::slots::{self, Now};
 
 /// Two prove an equivocation. The cap keeps one member from filling the disk and the queue.
 pub const MESSAGES_PER_MEMBER: usize = 8;
@@ -29,7 +30,7 @@ pub struct Cast {
 
 /// How much support a claim has, and how much of it is proved.
 #[derive(Clone, Copy, Debug)]
-pub struct Tally {
+pub struct ClaimTally {
     pub slot: u32,
     pub message: Message,
     pub signers: usize,
@@ -39,7 +40,7 @@ pub struct Tally {
     pub weight_proved: u128,
 }
 
-impl Tally {
+impl ClaimTally {
     pub const fn empty(slot: u32, message: Message) -> Self {
         Self { slot, message, signers: 0, weight: 0, votes_proved: 0, weight_proved: 0 }
     }
@@ -47,7 +48,7 @@ impl Tally {
 
 /// How a vote stands to those that are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Novelty {
     New,
     /// New, and the member's second message for the slot.
     Equivocation,
@@ -61,17 +62,17 @@ const TALLIES: &str = "SELECT slot, message, claims.signers, claims.weight,
     coalesce(votes_seen, 0), coalesce(proofs.weight, '0') FROM claims LEFT JOIN proofs USING (slot, message)";
 
 /// A member may have `most_messages` at a slot.
-pub fn standing(db: &Connection, ballot: Ballot, most_messages: usize) -> Result<Standing> {
+pub fn novelty(db: &Connection, ballot: Ballot, most_messages: usize) -> Result<Novelty> {
     let sql = "SELECT count(*), max(CASE WHEN message = ? THEN typeof(signature) = 'blob' END)
                FROM votes WHERE slot = ? AND member = ?";
     let key = params![ballot.message.as_bytes(), ballot.slot, ballot.member];
     db.prepare_cached(sql)?.query_row(key, |row| {
         Ok(match (size(row, 0)?, row.get(1)?) {
-            (_, Some(true)) => Standing::Duplicate,
-            (_, Some(false)) => Standing::Unsigned,
-            (messages, None) if messages >= most_messages => Standing::TooManyMessages,
-            (1, None) => Standing::Equivocation,
-            (_, None) => Standing::New,
+            (_, Some(true)) => Novelty::Duplicate,
+            (_, Some(false)) => Novelty::Unsigned,
+            (messages, None) if messages >= most_messages => Novelty::TooManyMessages,
+            (1, None) => Novelty::Equivocation,
+            (_, None) => Novelty::New,
         })
     })
 }
@@ -84,7 +85,7 @@ pub fn insert(db: &Connection, ballot: Ballot, signature: Option<&[u8]>, now: No
     db.prepare_cached("INSERT INTO votes VALUES (?, ?, ?, ?)")?.execute(row).map(drop)
 }
 
-/// For a vote that is [`Standing::Unsigned`].
+/// For a vote that is [`Novelty::Unsigned`].
 pub fn add_signature(db: &Connection, ballot: Ballot, signature: &[u8]) -> Result<()> {
     let sql = "UPDATE votes SET signature = ? WHERE slot = ? AND member = ? AND message = ?";
     let row = params![signature, ballot.slot, ballot.member, ballot.message.as_bytes()];
@@ -102,19 +103,19 @@ pub fn unknown_among(db: &Connection, claim: &Claim, signers: &[u32]) -> Result<
     signers.iter().filter_map(unknown).collect()
 }
 
-pub fn save_tally(db: &Connection, tally: &Tally) -> Result<()> {
-    let Tally { slot, message, signers, weight, .. } = *tally;
+pub fn save_tally(db: &Connection, tally: &ClaimTally) -> Result<()> {
+    let ClaimTally { slot, message, signers, weight, .. } = *tally;
     let row = params![slot, message.as_bytes(), signers as i64, weight.to_string()];
     db.prepare_cached("INSERT OR REPLACE INTO claims VALUES (?, ?, ?, ?)")?.execute(row).map(drop)
 }
 
-pub fn tally(db: &Connection, slot: u32, message: Message) -> Result<Option<Tally>> {
+pub fn tally(db: &Connection, slot: u32, message: Message) -> Result<Option<ClaimTally>> {
     let mut query = db.prepare_cached(&format!("{TALLIES} WHERE slot = ? AND message = ?"))?;
     query.query_row(params![slot, message.as_bytes()], read_tally).optional()
 }
 
 /// The claims of `slot`, the best supported first.
-pub fn tallies(db: &Connection, slot: u32) -> Result<Vec<Tally>> {
+pub fn tallies(db: &Connection, slot: u32) -> Result<Vec<ClaimTally>> {
     let mut query = db.prepare_cached(&format!("{TALLIES} WHERE slot = ?"))?;
     let mut tallies = query.query_map([slot], read_tally)?.collect::<Result<Vec<_>>>()?;
     tallies.sort_by_key(|tally| std::cmp::Reverse(tally.weight));
@@ -122,14 +123,17 @@ pub fn tallies(db: &Connection, slot: u32) -> Result<Vec<Tally>> {
 }
 
 /// Visits every claim, by slot, without regard to its proof.
-pub fn each_claim(db: &Connection, mut visit: impl FnMut(Tally) -> Result<()>) -> Result<()> {
+pub fn each_claim(db: &Connection, mut visit: impl FnMut(ClaimTally) -> Result<()>) -> Result<()> {
     let mut query =
         db.prepare("SELECT slot, message, signers, weight, 0, '0' FROM claims ORDER BY slot")?;
     query.query_map([], read_tally)?.try_for_each(|tally| visit(tally?))
 }
 
 /// Visits each claim that has votes which no proof has seen.
-pub fn each_unfinished(db: &Connection, mut visit: impl FnMut(Tally) -> Result<()>) -> Result<()> {
+pub fn each_unfinished(
+    db: &Connection,
+    mut visit: impl FnMut(ClaimTally) -> Result<()>,
+) -> Result<()> {
     let mut query =
         db.prepare(&format!("{TALLIES} WHERE claims.signers > coalesce(votes_seen, 0)"))?;
     query.query_map([], read_tally)?.try_for_each(|tally| visit(tally?))
@@ -160,8 +164,8 @@ pub fn load(
         })
 }
 
-fn read_tally(row: &Row<'_>) -> Result<Tally> {
-    Ok(Tally {
+fn read_tally(row: &Row<'_>) -> Result<ClaimTally> {
+    Ok(ClaimTally {
         slot: row.get(0)?,
         message: message(row, 1)?,
         signers: size(row, 2)?,
@@ -169,12 +173,4 @@ fn read_tally(row: &Row<'_>) -> Result<Tally> {
         votes_proved: size(row, 4)?,
         weight_proved: parsed(row, 5)?,
     })
-}
-
-fn message(row: &Row<'_>, column: usize) -> Result<Message> {
-    row.get::<_, [u8; 32]>(column).map(Message::from)
-}
-
-pub(super) fn size(row: &Row<'_>, column: usize) -> Result<usize> {
-    row.get::<_, u32>(column).map(|size| size as usize)
 }

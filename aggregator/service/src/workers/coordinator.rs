@@ -12,11 +12,11 @@ use hq_prover::plan::{Plan, Task};
 use hq_prover::{Aggregator, Options, ProveError, Proved};
 use tokio::runtime::Runtime;
 
-use super::link::Link;
-use super::offer::{Counter, TICK, Vigil};
+use super::access::{Nats, NatsError};
+use super::link::NatsLink;
+use super::offer::{Counter, Setback, TICK, Vigil};
 use super::wire::Reply;
-use super::{Nats, NatsError, Setback};
-use crate::service::lock;
+use crate::lock::lock;
 
 /// After this many setbacks a job may be proved here. Names are only a worker's word, so nothing
 /// else can stop a liar from taking the same job for ever.
@@ -60,7 +60,7 @@ struct Settled {
     verified_in: Duration,
 }
 
-enum Report {
+enum JobNews {
     Again(Setback),
     Ended(Result<Box<Settled>, ProveError>),
 }
@@ -69,7 +69,7 @@ impl Workers {
     /// Connects, and makes the queue if it is new.
     pub fn connect(nats: &Nats) -> Result<Self, NatsError> {
         let name = format!("{:016x}", fastrand::u64(..));
-        let (link, runtime) = Link::connect(nats, &format!("hashquorum coordinator {name}"))?;
+        let (link, runtime) = NatsLink::connect(nats, &format!("hashquorum coordinator {name}"))?;
         let counter = Counter::new(link, name, nats.job_timeout);
         Ok(Self { counter, prover: Mutex::new(()), signalled: Arc::default(), runtime })
     }
@@ -162,7 +162,7 @@ impl Workers {
                     scope.spawn(move || {
                         let report = |report| drop(reports.send((job, report)));
                         let settle = || {
-                            let again = |setback| report(Report::Again(setback));
+                            let again = |setback| report(JobNews::Again(setback));
                             self.settle(
                                 plan,
                                 &plan.task(job, &children)?,
@@ -173,15 +173,15 @@ impl Workers {
                         };
                         let crashed = |_| Err(ProveError::Stark("the prover crashed".into()));
                         let ended = catch_unwind(AssertUnwindSafe(settle)).unwrap_or_else(crashed);
-                        report(Report::Ended(ended.map(Box::new)));
+                        report(JobNews::Ended(ended.map(Box::new)));
                     });
                     waiting.remove(&job);
                     out += 1;
                 }
                 match inbox.recv_timeout(TICK) {
-                    Ok((job, Report::Again(setback))) => observe(Event::Again { job, setback }),
-                    Ok((_, Report::Ended(Err(error)))) => break Err(error),
-                    Ok((job, Report::Ended(Ok(settled)))) => {
+                    Ok((job, JobNews::Again(setback))) => observe(Event::Again { job, setback }),
+                    Ok((_, JobNews::Ended(Err(error)))) => break Err(error),
+                    Ok((job, JobNews::Ended(Ok(settled)))) => {
                         let Settled { proved, here, verified_in } = *settled;
                         (out, done) = (out - 1, done + 1);
                         observe(Event::Done { done, total, here, verified_in });

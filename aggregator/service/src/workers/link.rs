@@ -11,9 +11,9 @@ use async_nats::jetstream::stream::{self, LastRawMessageErrorKind, RetentionPoli
 use async_nats::jetstream::{self, Context};
 use tokio::runtime::Runtime;
 
+use super::access::{Nats, NatsError};
 use super::objects::Objects;
-use super::{Nats, NatsError};
-use crate::service::lock;
+use crate::lock::lock;
 
 pub type Result<T> = std::result::Result<T, async_nats::Error>;
 
@@ -27,7 +27,7 @@ pub const ACK_WAIT: Duration = Duration::from_secs(5);
 /// The server then removes what a crashed coordinator has left.
 const MAX_AGE: Duration = Duration::from_hours(1);
 
-pub struct Link {
+pub struct NatsLink {
     pub client: Client,
     pub context: Context,
     pub jobs: Stream,
@@ -46,7 +46,7 @@ pub struct Census {
     pub delivered: u64,
 }
 
-impl Link {
+impl NatsLink {
     /// The runtime's one thread keeps the connection alive while the caller's threads prove.
     pub fn connect(nats: &Nats, name: &str) -> std::result::Result<(Self, Runtime), NatsError> {
         let runtime =

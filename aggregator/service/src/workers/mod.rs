@@ -9,7 +9,6 @@ mod coordinator;
 mod link;
 mod objects;
 mod offer;
-#[doc(hidden)]
 pub mod wire;
 mod worker;
 

@@ -8,9 +8,9 @@ use hq_circuits::Committee;
 use hq_prover::plan::{Input, Task};
 use tokio::sync::Mutex;
 
-use super::link::{self, JOBS, Link, RESULTS, find};
-use super::wire::{Job, Order, Reply};
-use crate::service::lock;
+use super::link::{self, JOBS, NatsLink, RESULTS, find};
+use super::wire::{JobTicket, Order, Reply};
+use crate::lock::lock;
 
 /// How often a waiting offer looks whether it is cancelled.
 pub const TICK: Duration = Duration::from_millis(50);
@@ -40,7 +40,7 @@ pub enum Setback {
 
 /// A coordinator's end of the queue.
 pub struct Counter {
-    pub link: Link,
+    pub link: NatsLink,
     /// Starts the name of all that it stores.
     name: String,
     pub timeout: Duration,
@@ -69,7 +69,7 @@ impl<'a> Vigil<'a> {
 }
 
 impl Counter {
-    pub fn new(link: Link, name: String, timeout: Duration) -> Self {
+    pub fn new(link: NatsLink, name: String, timeout: Duration) -> Self {
         Self { link, name, timeout, uploaded: Mutex::new(None), left_behind: <_>::default() }
     }
 
@@ -126,7 +126,8 @@ impl Counter {
         };
         link.objects.put(id, &Order::encode(task)).await?;
         let mut replies = link.client.subscribe(format!("{RESULTS}{id}")).await?;
-        let sent = link.context.publish(format!("{JOBS}{id}"), Job::encode(committee)?.into());
+        let sent =
+            link.context.publish(format!("{JOBS}{id}"), JobTicket::encode(committee)?.into());
         let sequence = sent.await?.await?.sequence;
         drop(uploaded);
 

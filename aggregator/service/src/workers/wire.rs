@@ -17,14 +17,14 @@ const QUOTED: usize = 300;
 
 /// The message in the queue. Its input is the object named by the offer's id.
 #[derive(Serialize, Deserialize)]
-pub struct Job {
+pub struct JobTicket {
     version: u32,
     /// The object that holds `committee.json`, for a job over signatures.
     pub committee: Option<String>,
 }
 
 #[derive(ssz_derive::Encode, ssz_derive::Decode)]
-struct Packed {
+struct PackedOrder {
     profile: u8,
     /// The result's file, up to its STARK.
     draft: Vec<u8>,
@@ -34,10 +34,12 @@ struct Packed {
 
 /// A job's input as a worker has it: well-formed, and not yet checked.
 pub struct Order {
+    /// The result, but for its STARK.
     pub draft: Proof,
-    packed: Packed,
+    packed: PackedOrder,
 }
 
+/// What a worker sends back.
 pub struct Reply {
     /// The worker's own word, for the log.
     pub worker: String,
@@ -45,11 +47,16 @@ pub struct Reply {
     pub stark: std::result::Result<Vec<u8>, String>,
 }
 
-impl Job {
+/// The ticket's earlier name.
+pub type Job = JobTicket;
+
+impl JobTicket {
+    /// The JSON of a ticket of this version.
     pub fn encode(committee: Option<String>) -> Result<Vec<u8>> {
         Ok(serde_json::to_vec(&Self { version: VERSION, committee })?)
     }
 
+    /// Refuses any other version.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         match serde_json::from_slice(bytes)? {
             job @ Self { version: VERSION, .. } => Ok(job),
@@ -64,6 +71,7 @@ impl Order {
     /// Room for the largest proofs of a merge, and for any signatures that one STARK holds.
     pub const MAX_BYTES: u64 = 32 << 20;
 
+    /// The SSZ of all that `task` takes, but for its committee.
     pub fn encode(task: &Task<'_>) -> Vec<u8> {
         let (profile, signatures, children) = match &task.input {
             Input::Signatures { profile, signatures, .. } => {
@@ -71,11 +79,13 @@ impl Order {
             }
             Input::Children(all) => (0, vec![], all.iter().map(|one| one.to_bytes()).collect()),
         };
-        Packed { profile, draft: task.draft.to_bytes(), signatures, children }.as_ssz_bytes()
+        PackedOrder { profile, draft: task.draft.to_bytes(), signatures, children }.as_ssz_bytes()
     }
 
+    /// Checks only the form.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let packed = Packed::from_ssz_bytes(bytes).map_err(|_| "the job's input is malformed")?;
+        let packed =
+            PackedOrder::from_ssz_bytes(bytes).map_err(|_| "the job's input is malformed")?;
         Ok(Self { draft: Proof::from_bytes(&packed.draft)?, packed })
     }
 
@@ -127,6 +137,7 @@ impl Order {
 }
 
 impl Reply {
+    /// The headers and the body of its message.
     pub fn encode(self) -> (HeaderMap, Vec<u8>) {
         let mut headers = HeaderMap::new();
         headers.insert(WORKER, self.worker);
@@ -136,6 +147,7 @@ impl Reply {
         (headers, self.stark.unwrap_or_else(String::into_bytes))
     }
 
+    /// Escapes and shortens what the worker says, since that goes to a log.
     pub fn decode(headers: &HeaderMap, body: &[u8]) -> Self {
         let quoted = |text: &str| text.escape_default().take(QUOTED).collect();
         Self {
@@ -164,7 +176,7 @@ mod tests {
         signatures: Vec<Vec<u8>>,
         children: Vec<Vec<u8>>,
     ) -> String {
-        let packed = Packed { profile: 0, draft: fixture("proof.bin"), signatures, children };
+        let packed = PackedOrder { profile: 0, draft: fixture("proof.bin"), signatures, children };
         Order::decode(&packed.as_ssz_bytes()).unwrap().fill(committee).unwrap_err().to_string()
     }
 

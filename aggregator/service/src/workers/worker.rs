@@ -10,9 +10,9 @@ use tokio::runtime::Runtime;
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 
-use super::link::{self, ACK_WAIT, JOBS, Link, RESULTS, find};
-use super::wire::{Job, Order, Reply};
-use super::{Nats, NatsError};
+use super::access::{Nats, NatsError};
+use super::link::{self, ACK_WAIT, JOBS, NatsLink, RESULTS, find};
+use super::wire::{JobTicket, Order, Reply};
 
 /// A request for a job dies unseen with a server that restarts, so none is left open for long.
 const REQUEST: Duration = Duration::from_secs(2);
@@ -23,12 +23,12 @@ const IDLE_AFTER: Duration = Duration::from_secs(10);
 
 /// A process's place among those that prove for a [`Workers`](super::Workers) coordinator.
 pub struct Worker {
-    bench: Bench,
+    bench: Workbench,
     runtime: Runtime,
 }
 
-struct Bench {
-    link: Link,
+struct Workbench {
+    link: NatsLink,
     name: String,
     /// That of the last job over signatures: a large one takes longer to read than a job to prove.
     committee: Option<Arc<Committee>>,
@@ -41,8 +41,8 @@ impl Worker {
         if !(1..=64).contains(&name.len()) || !name.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(NatsError::Name);
         }
-        let (link, runtime) = Link::connect(nats, &format!("hashquorum worker {name}"))?;
-        let bench = Bench { link, name: name.into(), committee: None, holding: None };
+        let (link, runtime) = NatsLink::connect(nats, &format!("hashquorum worker {name}"))?;
+        let bench = Workbench { link, name: name.into(), committee: None, holding: None };
         Ok(Self { bench, runtime })
     }
 
@@ -67,7 +67,7 @@ impl Worker {
     }
 }
 
-impl Bench {
+impl Workbench {
     async fn work(&mut self, on_idle: fn()) {
         let (mut stand_back, mut last_job) = (STAND_BACK[0], None::<Instant>);
         loop {
@@ -141,7 +141,7 @@ impl Bench {
     }
 
     async fn prove(&mut self, id: &str, job: &Message) -> link::Result<Vec<u8>> {
-        let Job { committee, .. } = Job::decode(&job.payload)?;
+        let JobTicket { committee, .. } = JobTicket::decode(&job.payload)?;
         let order = Order::decode(&self.link.objects.get(id, Order::MAX_BYTES).await?)?;
         let known = self.committee.as_ref().is_some_and(|at| at.id() == order.draft.committee_id());
         if let Some(name) = committee.as_ref().filter(|_| !known) {

@@ -119,12 +119,12 @@ fn a_disk_that_takes_no_more_gives_503_and_recovers() {
     let sandbox = Sandbox::with_committee(&committee);
     // With the signal ignored, a write past the size limit fails as one on a full disk does.
     let serve = sandbox.command(super::harness::SERVE);
-    let mut shell = std::process::Command::new("sh");
+    let mut shell = sandbox.program("sh");
     shell
         .args(["-c", r#"trap '' XFSZ; exec "$@" 2>/dev/null"#, "sh"])
         .arg(serve.get_program())
         .args(serve.get_args());
-    let server = Server::spawn(shell.current_dir(sandbox.path("")));
+    let server = Server::spawn(&mut shell);
     let roomy = getrlimit(Resource::Fsize);
     let limit = |current| {
         prlimit(Some(server.pid()), Resource::Fsize, rustix::process::Rlimit { current, ..roomy })

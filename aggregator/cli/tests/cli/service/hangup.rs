@@ -2,7 +2,6 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::process::Command;
 
 use rustix::process::{Signal, kill_process};
 
@@ -31,9 +30,8 @@ fn a_hangup_lets_the_request_under_way_finish() {
 fn under_nohup_a_hangup_is_still_ignored() {
     let (committee, lines) = signed(1, 0, message(1));
     let sandbox = Sandbox::with_committee(&committee);
-    let (serve, mut nohup) = (sandbox.command(SERVE), Command::new("nohup"));
-    nohup.arg(serve.get_program()).args(serve.get_args()).current_dir(sandbox.path(""));
-    let server = Server::spawn(nohup.env_remove("HQ_NATS"));
+    let (serve, mut nohup) = (sandbox.command(SERVE), sandbox.program("nohup"));
+    let server = Server::spawn(nohup.arg(serve.get_program()).args(serve.get_args()));
     server.get("/lean/v0/health", 200);
     kill_process(server.pid(), Signal::HUP).unwrap();
     server.submit(&lines);

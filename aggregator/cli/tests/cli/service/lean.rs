@@ -4,7 +4,7 @@ use hq_circuits::{Committee, SignatureLine, decode_hex, encode_hex, parse_signat
 use serde_json::{Value, json};
 
 use super::harness::Server;
-use crate::sandbox::{Sandbox, in_repository, message, signed};
+use crate::sandbox::{Sandbox, message, signed};
 
 const SSZ: (&str, &str) = ("content-type", "application/octet-stream");
 
@@ -33,7 +33,7 @@ fn state_of(validators: &[u8], count: usize, slots: usize) -> Vec<u8> {
 #[test]
 #[ignore = "needs ../shared/vectors"]
 fn with_vectors_votes_in_all_three_forms_make_one_proof() {
-    let vector = |name| std::fs::read(in_repository("../shared/vectors/lean").join(name)).unwrap();
+    let vector = |name| hq_testkit::outside_vector(&format!("lean/{name}"));
     let (committee, lines) = (vector("committee.json"), vector("signatures.jsonl"));
     let lines: Vec<_> =
         parse_signatures(&lines).into_iter().map(|record| record.value.unwrap()).collect();

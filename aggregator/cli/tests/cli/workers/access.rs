@@ -1,16 +1,15 @@
 //! Credentials and TLS, and servers that cannot be used.
 
-use std::process::Command;
-
-use super::harness::{Nats, program};
+use super::harness::Nats;
 use super::{assert_all_signed, voted};
+use crate::sandbox::Ran;
 
 const SECRET: &str = "correct-horse";
 
 #[test]
-fn a_password_and_certificates_both_ways_let_workers_in_and_no_log_has_the_secret() {
+#[ignore = "needs nats-server and openssl"]
+fn with_nats_a_password_and_certificates_both_ways_let_workers_in_and_no_log_has_the_secret() {
     let (sandbox, _) = voted(4);
-    let Some(openssl) = program("openssl") else { return };
     let signed_by_ca = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE \
                         -addext subjectAltName=IP:127.0.0.1";
     for (name, options) in [("ca", ""), ("stranger", ""), ("both", signed_by_ca)] {
@@ -18,9 +17,7 @@ fn a_password_and_certificates_both_ways_let_workers_in_and_no_log_has_the_secre
             "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 \
              -subj /CN={name} -keyout {name}.key -out {name}.pem {options}"
         );
-        let mut command = Command::new(&openssl);
-        let made = command.args(line.split_whitespace()).current_dir(sandbox.path("")).output();
-        assert!(made.as_ref().unwrap().status.success(), "{made:?}");
+        Ran::of(sandbox.program("openssl").args(line.split_whitespace()), 0);
     }
     let tls = "--tlsverify --tlscacert ca.pem --tlscert both.pem --tlskey both.key";
     sandbox.write("worker.conf", include_str!("../../../../service/deploy/nats-worker.conf"));
@@ -32,7 +29,7 @@ fn a_password_and_certificates_both_ways_let_workers_in_and_no_log_has_the_secre
          ] }}"
     );
     sandbox.write("nats.conf", users);
-    let Some(nats) = Nats::start(&sandbox, &format!("-js -c nats.conf {tls}")) else { return };
+    let nats = Nats::start(&sandbox, &format!("-js -c nats.conf {tls}"));
     sandbox.write("password", format!("\u{feff}{SECRET}\r\n"));
     sandbox.write("wrong", format!("{SECRET}-not"));
     let access = |user: &str, password: &str, ca: &str| {
@@ -61,9 +58,10 @@ fn a_password_and_certificates_both_ways_let_workers_in_and_no_log_has_the_secre
 }
 
 #[test]
-fn a_server_that_cannot_be_used_is_named() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_server_that_cannot_be_used_is_named() {
     let (sandbox, _) = voted(1);
-    let Some(nats) = Nats::start(&sandbox, &format!("--auth {SECRET}")) else { return };
+    let nats = Nats::start(&sandbox, &format!("--auth {SECRET}"));
     sandbox.write("token", SECRET);
     let refusal = |options| nats.run(&format!("worker {options}")).ends_with(2);
     for (options, cause) in [

@@ -1,7 +1,6 @@
 //! A `nats-server` of the test's own on loopback, processes around it, and a worker that misbehaves.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::Duration;
@@ -24,7 +23,6 @@ pub struct Process {
 
 pub struct Nats<'s> {
     sandbox: &'s Sandbox,
-    program: PathBuf,
     server: Option<Process>,
     pub port: u16,
 }
@@ -35,23 +33,12 @@ pub struct Peer {
     runtime: Runtime,
 }
 
-/// A program that the tests of workers need.
-pub fn program(name: &str) -> Option<PathBuf> {
-    installed(name, "HQ_REQUIRE_NATS")
-}
-
-/// `None`, saying so, where it is not installed and the variable `required` is not set.
-pub fn installed(name: &str, required: &str) -> Option<PathBuf> {
+/// Debian puts it where only root's `PATH` looks.
+pub fn nats_server() -> PathBuf {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).chain(["/usr/sbin".into()]);
-    let found = folders.map(|folder| folder.join(name)).find(|file| file.is_file());
-    if found.is_none() {
-        assert!(std::env::var_os(required).is_none(), "{name} is not installed");
-        // Not `eprintln!`, which a passing test hides.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let _ = writeln!(std::io::stderr(), "skipped {test}: {name} is not installed");
-    }
-    found
+    let found = folders.map(|folder| folder.join("nats-server")).find(|file| file.is_file());
+    found.expect("nats-server is not installed")
 }
 
 impl Process {
@@ -95,10 +82,10 @@ impl Drop for Process {
 }
 
 impl<'s> Nats<'s> {
-    pub fn start(sandbox: &'s Sandbox, options: &str) -> Option<Self> {
-        let mut nats = Self { sandbox, program: program("nats-server")?, server: None, port: 0 };
+    pub fn start(sandbox: &'s Sandbox, options: &str) -> Self {
+        let mut nats = Self { sandbox, server: None, port: 0 };
         nats.restart(options);
-        Some(nats)
+        nats
     }
 
     /// Kills the server, and starts it again on the same port.
@@ -106,8 +93,8 @@ impl<'s> Nats<'s> {
         self.server = None;
         let port = if self.port == 0 { -1 } else { i32::from(self.port) };
         let line = format!("--addr 127.0.0.1 --port {port} --store_dir nats {options}");
-        let mut command = Command::new(&self.program);
-        command.args(line.split_whitespace()).current_dir(self.sandbox.path(""));
+        let mut command = self.sandbox.program(nats_server());
+        command.args(line.split_whitespace());
         let server = self.server.insert(Process::start(self.sandbox, &mut command));
         let log = server.until_it_says("Server is ready").log();
         let (_, rest) = log.split_once("client connections on 127.0.0.1:").unwrap();

@@ -2,7 +2,7 @@
 
 mod access;
 mod cleartext;
-pub mod harness;
+mod harness;
 mod permissions;
 
 use hq_circuits::{Proof, SignatureLine};
@@ -27,9 +27,10 @@ fn assert_all_signed(sandbox: &Sandbox, members: usize) {
 }
 
 #[test]
-fn two_workers_share_a_tree_and_nothing_stays_on_the_server() {
+#[ignore = "needs nats-server"]
+fn with_nats_two_workers_share_a_tree_and_nothing_stays_on_the_server() {
     let (sandbox, _) = voted(48);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     let workers = [nats.worker(""), nats.worker("")];
     let said = nats.prove("--part-size 16").ends_with(0);
     assert!(!said.contains("warning"), "{said}");
@@ -43,9 +44,10 @@ fn two_workers_share_a_tree_and_nothing_stays_on_the_server() {
 }
 
 #[test]
-fn the_job_of_a_killed_worker_goes_to_another() {
+#[ignore = "needs nats-server"]
+fn with_nats_the_job_of_a_killed_worker_goes_to_another() {
     let (sandbox, _) = voted(128);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     let (doomed, proving) = (nats.worker(""), nats.prove(""));
     doomed.until_it_says("took a job").signal(Signal::KILL);
     assert!(!doomed.log().contains("proved"));
@@ -57,9 +59,10 @@ fn the_job_of_a_killed_worker_goes_to_another() {
 }
 
 #[test]
-fn the_job_of_a_dead_worker_and_coordinator_holds_up_no_other() {
+#[ignore = "needs nats-server"]
+fn with_nats_the_job_of_a_dead_worker_and_coordinator_holds_up_no_other() {
     let (sandbox, _) = voted(4);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     let (peer, doomed) = (nats.peer(), nats.prove(""));
     let _never_answered = peer.take();
     doomed.signal(Signal::KILL);
@@ -68,9 +71,10 @@ fn the_job_of_a_dead_worker_and_coordinator_holds_up_no_other() {
 }
 
 #[test]
-fn a_lie_is_redone_elsewhere_and_a_liar_cannot_keep_a_job() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_lie_is_redone_elsewhere_and_a_liar_cannot_keep_a_job() {
     let (sandbox, lines) = voted(8);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     // A valid proof, but for one signer.
     let fewer = Proof::from_bytes(&sandbox.proof_of("fewer.bin", &lines[1..])).unwrap();
     let liar = nats.peer();
@@ -100,9 +104,10 @@ fn a_lie_is_redone_elsewhere_and_a_liar_cannot_keep_a_job() {
 }
 
 #[test]
-fn a_proof_outlasts_a_restart_of_the_server_and_the_loss_of_its_store() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_proof_outlasts_a_restart_of_the_server_and_the_loss_of_its_store() {
     let (sandbox, _) = voted(96);
-    let Some(mut nats) = Nats::start(&sandbox, "-js") else { return };
+    let mut nats = Nats::start(&sandbox, "-js");
     let (worker, proving) = (nats.worker(""), nats.prove("--part-size 48"));
     worker.until_it_says("took a job");
     nats.restart("-js");
@@ -115,9 +120,10 @@ fn a_proof_outlasts_a_restart_of_the_server_and_the_loss_of_its_store() {
 
 /// A new store numbers its messages from 1 again, and an acknowledgement names only a number.
 #[test]
-fn a_job_from_a_lost_store_does_not_take_its_successor_off_the_queue() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_job_from_a_lost_store_does_not_take_its_successor_off_the_queue() {
     let (sandbox, _) = voted(128);
-    let Some(mut nats) = Nats::start(&sandbox, "-js") else { return };
+    let mut nats = Nats::start(&sandbox, "-js");
     let (worker, proving) = (nats.worker(""), nats.prove(""));
     worker.until_it_says("took a job").signal(Signal::STOP);
     nats.restart("-js --store_dir empty");
@@ -131,9 +137,10 @@ fn a_job_from_a_lost_store_does_not_take_its_successor_off_the_queue() {
 }
 
 #[test]
-fn a_worker_says_why_it_cannot_read_a_job_and_takes_the_next() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_worker_says_why_it_cannot_read_a_job_and_takes_the_next() {
     let sandbox = Sandbox::new();
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     let (_worker, peer) = (nats.worker(""), nats.peer());
     for (version, bytes, cause) in [
         (2, 1, "the job has version 2"),
@@ -147,9 +154,10 @@ fn a_worker_says_why_it_cannot_read_a_job_and_takes_the_next() {
 }
 
 #[test]
-fn an_interrupted_command_withdraws_its_jobs() {
+#[ignore = "needs nats-server"]
+fn with_nats_an_interrupted_command_withdraws_its_jobs() {
     let (sandbox, _) = voted(8);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     let (proving, peer) = (nats.prove("--part-size 4"), nats.peer());
     proving.until_it_says("waiting for a worker");
     // Two inputs and the committee.
@@ -161,9 +169,10 @@ fn an_interrupted_command_withdraws_its_jobs() {
 }
 
 #[test]
-fn the_service_uses_workers_while_there_are_any() {
+#[ignore = "needs nats-server"]
+fn with_nats_the_service_uses_workers_while_there_are_any() {
     let (sandbox, lines) = voted(4);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     sandbox.write("serve.toml", format!("[nats]\nurl = '127.0.0.1:{}'", nats.port));
     let server = Server::start(&sandbox, "--config serve.toml");
     server.submit(&lines);
@@ -184,9 +193,10 @@ fn the_service_uses_workers_while_there_are_any() {
 
 /// The timeout is far longer than the test waits.
 #[test]
-fn the_service_waits_for_no_timeout_when_its_only_worker_or_the_server_dies() {
+#[ignore = "needs nats-server"]
+fn with_nats_the_service_waits_for_no_timeout_when_its_only_worker_or_the_server_dies() {
     let (sandbox, lines) = voted(4);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     let server = Server::start(&sandbox, &format!("{} --nats-timeout-seconds 900", nats.option()));
     let (peer, doomed) = (nats.peer(), nats.peer());
     let outcomes =
@@ -218,9 +228,10 @@ fn the_service_waits_for_no_timeout_when_its_only_worker_or_the_server_dies() {
 
 /// Any replica may answer a direct read. Here one that has received nothing yet always does.
 #[test]
-fn a_replica_that_lags_fails_no_job_and_leaves_no_object_behind() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_replica_that_lags_fails_no_job_and_leaves_no_object_behind() {
     let (sandbox, _) = voted(4);
-    let Some(mut nats) = Nats::start(&sandbox, "-js") else { return };
+    let mut nats = Nats::start(&sandbox, "-js");
     nats.peer().make_empty_stream("BEHIND");
     let behind = r#"mappings {"$JS.API.DIRECT.GET.OBJ_hq.>": "$JS.API.DIRECT.GET.BEHIND.>"}"#;
     sandbox.write("nats.conf", behind);
@@ -233,9 +244,10 @@ fn a_replica_that_lags_fails_no_job_and_leaves_no_object_behind() {
 }
 
 #[test]
-fn a_job_that_is_too_late_for_its_slot_is_cancelled() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_job_that_is_too_late_for_its_slot_is_cancelled() {
     let (sandbox, _) = voted(4);
-    let Some(nats) = Nats::start(&sandbox, "-js") else { return };
+    let nats = Nats::start(&sandbox, "-js");
     let by_slot: Vec<_> = (0..16).flat_map(|slot| signed(4, slot, message(1)).1).collect();
     let clock = format!("--genesis-time {} --slot-ms 2000 --late-slots 0", unix_time());
     let (server, peer) =

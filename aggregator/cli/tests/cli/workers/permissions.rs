@@ -1,8 +1,6 @@
 //! What the server's configuration in `deploy` lets a worker do, and what not.
 
-use std::process::Command;
-
-use super::harness::{Nats, Peer, program};
+use super::harness::{Nats, Peer, nats_server};
 use super::{assert_all_signed, voted};
 use crate::sandbox::Sandbox;
 use crate::service::harness::eventually;
@@ -10,15 +8,15 @@ use crate::service::harness::eventually;
 const PASSWORD: &str = "correct-horse";
 
 /// With the second form of acknowledgement subjects, where the server has it.
-fn deployed(sandbox: &Sandbox) -> Option<Nats<'_>> {
+fn deployed(sandbox: &Sandbox) -> Nats<'_> {
     let users = ["COORDINATOR", "WORKER_1", "WORKER_2"];
     let passwords = users.map(|user| format!("{user}_PASSWORD: {PASSWORD}\n")).concat();
     let config = passwords + include_str!("../../../../service/deploy/nats-server.conf");
     sandbox.write("password", PASSWORD);
     sandbox.write("nats-worker.conf", include_str!("../../../../service/deploy/nats-worker.conf"));
     sandbox.write("nats.conf", format!("{config}feature_flags {{js_ack_fc_v2: true}}"));
-    let mut check = Command::new(program("nats-server")?);
-    let checked = check.args(["-t", "-c"]).arg(sandbox.path("nats.conf")).output().unwrap();
+    let mut check = sandbox.program(nats_server());
+    let checked = check.args(["-t", "-c", "nats.conf"]).output().unwrap();
     if !checked.status.success() {
         sandbox.write("nats.conf", config);
     }
@@ -30,9 +28,10 @@ fn login(user: &str) -> String {
 }
 
 #[test]
-fn a_worker_in_its_own_account_proves_parts_and_merges() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_worker_in_its_own_account_proves_parts_and_merges() {
     let (sandbox, _) = voted(4);
-    let Some(nats) = deployed(&sandbox) else { return };
+    let nats = deployed(&sandbox);
     let proving = nats.prove(&format!("--part-size 2 {}", login("coordinator")));
     proving.until_it_says("waiting for a worker");
     let worker = nats.worker(&login("worker-1"));
@@ -43,9 +42,10 @@ fn a_worker_in_its_own_account_proves_parts_and_merges() {
 }
 
 #[test]
-fn a_worker_cannot_acknowledge_anothers_job_nor_add_or_delete_any() {
+#[ignore = "needs nats-server"]
+fn with_nats_a_worker_cannot_acknowledge_anothers_job_nor_add_or_delete_any() {
     let (sandbox, _) = voted(1);
-    let Some(nats) = deployed(&sandbox) else { return };
+    let nats = deployed(&sandbox);
     let proving = nats.prove(&login("coordinator"));
     proving.until_it_says("waiting for a worker");
     let [coordinator, holder, other] =

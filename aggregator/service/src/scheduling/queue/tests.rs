@@ -10,9 +10,9 @@ fn queue(with_clock: bool, capacity: usize) -> Queue {
     Queue::new(&config)
 }
 
-fn job(slot: u32, message: u8, signers: usize, now: i64) -> Job {
-    let subject = Subject { slot, message: Some([message; 32].into()) };
-    Job {
+fn job(slot: u32, message: u8, signers: usize, now: i64) -> PendingProof {
+    let subject = ProofSubject { slot, message: Some([message; 32].into()) };
+    PendingProof {
         subject,
         signatures: signers,
         gain: signers as u128,
@@ -41,8 +41,8 @@ fn a_slot_waits_for_its_interval_and_starts_with_the_best_supported_message() {
 #[test]
 fn without_a_clock_first_proofs_lead_and_a_full_queue_sheds_its_least() {
     let mut queue = queue(false, 3);
-    queue.offer(Job { first: false, ..job(9, 1, 50, 0) });
-    queue.offer(Job { first: false, ..job(8, 1, 40, 0) });
+    queue.offer(PendingProof { first: false, ..job(9, 1, 50, 0) });
+    queue.offer(PendingProof { first: false, ..job(8, 1, 40, 0) });
     queue.offer(job(1, 1, 11, 0));
     queue.offer(job(2, 1, 12, 0));
     queue.drop_stale(i64::MAX);
@@ -53,9 +53,9 @@ fn without_a_clock_first_proofs_lead_and_a_full_queue_sheds_its_least() {
 #[test]
 fn without_a_clock_weight_leads_and_open_claims_come_last() {
     let mut queue = queue(false, 8);
-    queue.offer(Job { backed: false, ..job(900, 1, 1, 0) });
-    queue.offer(Job { backed: false, ..job(3, 1, 2, 0) });
-    queue.offer(Job { first: false, gain: 1, ..job(1, 1, 8, 0) });
+    queue.offer(PendingProof { backed: false, ..job(900, 1, 1, 0) });
+    queue.offer(PendingProof { backed: false, ..job(3, 1, 2, 0) });
+    queue.offer(PendingProof { first: false, gain: 1, ..job(1, 1, 8, 0) });
     queue.offer(job(5, 1, 6, 0));
     queue.offer(job(2, 1, 7, 0));
     assert_eq!(drain(&mut queue, 0), [(2, 7), (5, 6), (1, 8), (3, 2), (900, 1)]);
@@ -78,7 +78,7 @@ fn a_hurried_proof_is_made_again_smaller_if_there_is_time() {
 fn a_late_vote_does_not_cost_the_next_slot_its_deadline() {
     let mut queue = queue(true, 8);
     queue.speeds.record(Profile::Fast, 100, 600.0);
-    let late = Job { first: false, gain: 1, ..job(0, 1, 100, 5300) };
+    let late = PendingProof { first: false, gain: 1, ..job(0, 1, 100, 5300) };
     queue.offer(late);
     assert_eq!(drain(&mut queue, 5300), [(0, 100)]);
     queue.offer(late);

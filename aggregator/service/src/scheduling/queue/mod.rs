@@ -8,12 +8,13 @@ use std::collections::BTreeMap;
 use hq_circuits::Profile;
 
 use super::speed::Speeds;
-use crate::store::proofs::Subject;
-use crate::{Config, SlotClock};
+use crate::clock::SlotClock;
+use crate::config::Config;
+use crate::store::proofs::ProofSubject;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Job {
-    pub subject: Subject,
+pub struct PendingProof {
+    pub subject: ProofSubject,
     pub signatures: usize,
     /// The weight that its proof would add. Zero: the same signers in a smaller proof.
     pub gain: u128,
@@ -36,7 +37,7 @@ pub enum Dropped {
 }
 
 pub struct Queue {
-    jobs: BTreeMap<Subject, Job>,
+    jobs: BTreeMap<ProofSubject, PendingProof>,
     capacity: usize,
     clock: Option<SlotClock>,
     preferred: Profile,
@@ -61,12 +62,12 @@ impl Queue {
         self.jobs.len()
     }
 
-    pub fn contains(&self, subject: Subject) -> bool {
+    pub fn contains(&self, subject: ProofSubject) -> bool {
         self.jobs.contains_key(&subject)
     }
 
     /// Adds `job`, in the place of its subject's earlier one.
-    pub fn offer(&mut self, mut job: Job) {
+    pub fn offer(&mut self, mut job: PendingProof) {
         if let Some(clock) = self.clock {
             job.ready_at = job.ready_at.max(clock.aggregation(job.subject.slot));
         }
@@ -81,12 +82,12 @@ impl Queue {
     }
 
     /// Notes that `done`, made in `profile`, is stored.
-    pub fn finish(&mut self, done: Job, profile: Profile, now: i64) {
+    pub fn finish(&mut self, done: PendingProof, profile: Profile, now: i64) {
         if let Some(waiting) = self.jobs.get_mut(&done.subject) {
             // Votes that came meanwhile were offered against the proof before this one.
             (waiting.first, waiting.gain) = (false, waiting.gain.saturating_sub(done.gain).max(1));
         } else if profile != self.preferred && done.gain > 0 {
-            self.offer(Job { gain: 0, first: false, ready_at: now, ..done });
+            self.offer(PendingProof { gain: 0, first: false, ready_at: now, ..done });
         }
     }
 
@@ -103,7 +104,7 @@ impl Queue {
     }
 
     /// Removes the most urgent job that is ready. `None` only if none is.
-    pub fn take(&mut self, now: i64) -> Option<(Job, Profile)> {
+    pub fn take(&mut self, now: i64) -> Option<(PendingProof, Profile)> {
         loop {
             let ready =
                 self.jobs.values().filter(|job| self.clock.is_none() || job.ready_at <= now);
@@ -120,7 +121,7 @@ impl Queue {
     /// Backed claims lead, so that no flood of others holds them up. With a clock the newest slot
     /// is next, since only it can still be on time. Without one, every quorum gets a proof before
     /// any gets a better one, and the slot, which the signers choose, only breaks ties.
-    fn urgency(&self, job: &Job) -> impl Ord + use<> {
+    fn urgency(&self, job: &PendingProof) -> impl Ord + use<> {
         (
             job.gain > 0,
             job.backed,
@@ -132,7 +133,7 @@ impl Queue {
         )
     }
 
-    fn plan(&self, job: &Job, now: i64) -> Option<Profile> {
+    fn plan(&self, job: &PendingProof, now: i64) -> Option<Profile> {
         let Some(clock) = self.clock else { return Some(self.preferred) };
         let slot = job.subject.slot;
         if job.first && job.subject.message.is_some() {

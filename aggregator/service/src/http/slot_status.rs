@@ -7,10 +7,10 @@ use hq_circuits::{CommitteeId, Message, encode_hex};
 use rusqlite::Connection;
 use serde::Serialize;
 
+use super::api::Api;
 use crate::committees::Sitting;
-use crate::proving::Activity;
-use crate::service::Shared;
-use crate::store::proofs::{self, ProofInfo, Subject};
+use crate::scheduling::Activity;
+use crate::store::proofs::{self, ProofInfo, ProofSubject};
 use crate::store::{self, votes};
 
 #[derive(Serialize)]
@@ -22,7 +22,7 @@ pub struct SlotStatus {
     pub deadline_ms: Option<i64>,
     /// The best supported first.
     pub messages: Vec<MessageStatus>,
-    pub equivocations: Vec<Equivocation>,
+    pub equivocations: Vec<EquivocationCase>,
 }
 
 #[derive(Serialize)]
@@ -35,7 +35,7 @@ pub struct MessageStatus {
 }
 
 #[derive(Serialize)]
-pub struct Equivocation {
+pub struct EquivocationCase {
     pub member: u32,
     pub votes: Vec<Evidence>,
 }
@@ -47,15 +47,15 @@ pub struct Evidence {
     signature: Option<String>,
 }
 
-pub fn of_slot(shared: &Shared, db: &Connection, slot: u32) -> store::Result<SlotStatus> {
-    let sitting = shared.sitting(db, slot)?;
+pub fn of_slot(api: &Api, db: &Connection, slot: u32) -> store::Result<SlotStatus> {
+    let sitting = api.committees.sitting(db, slot)?;
     let cast = votes::of_slot(db, slot)?;
     let mut signers = HashMap::<_, Vec<_>>::new();
     cast.iter().for_each(|vote| signers.entry(vote.message).or_default().push(vote.member));
 
-    let message_status = |tally: votes::Tally| {
-        let subject = Subject { slot, message: Some(tally.message) };
-        let state = match shared.desk.activity(subject) {
+    let message_status = |tally: votes::ClaimTally| {
+        let subject = ProofSubject { slot, message: Some(tally.message) };
+        let state = match api.scheduler.activity(subject) {
             _ if tally.votes_proved >= tally.signers => "proved",
             _ if !sitting.qualifies(&tally) => "collecting",
             Some(Activity::Proving) => "proving",
@@ -84,14 +84,14 @@ pub fn of_slot(shared: &Shared, db: &Connection, slot: u32) -> store::Result<Slo
     let equivocations =
         (cast.chunk_by(|a, b| a.member == b.member).filter_map(|signed| signed.get(..2)))
             .map(|two| {
-                Ok(Equivocation {
+                Ok(EquivocationCase {
                     member: two[0].member,
                     votes: two.iter().map(evidence).collect::<store::Result<_>>()?,
                 })
             })
             .collect::<store::Result<_>>()?;
 
-    let deadline_ms = shared.config.clock.map(|clock| clock.deadline(slot));
+    let deadline_ms = api.config.clock.map(|clock| clock.deadline(slot));
     Ok(SlotStatus {
         slot,
         committee_id: sitting.committee.id(),

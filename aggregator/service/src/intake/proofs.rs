@@ -3,19 +3,17 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use axum::http::StatusCode;
 use hq_circuits::{Claim, MalformedProof, Proof, VerifyError};
 use hq_prover::{BadChild, NoRecursion, Proved};
 use rusqlite::Connection;
 
+use super::context::Intake;
+use super::receipt::{Receipt, Refusal};
 use crate::committees::Sitting;
-use crate::http::ApiError;
-use crate::intake::Receipt;
 use crate::metrics::count;
-use crate::proving::Offer;
-use crate::service::Shared;
-use crate::shares::Shares;
-use crate::store::votes::{self, Ballot, PROVED_MESSAGES_PER_MEMBER, Standing, Tally};
+use crate::scheduling::Offer;
+use crate::shares::StoreShares;
+use crate::store::votes::{self, Ballot, ClaimTally, Novelty, PROVED_MESSAGES_PER_MEMBER};
 use crate::store::{self, children, committees};
 
 /// The proof is stored once for each of its slots.
@@ -25,72 +23,72 @@ const MAX_SLOTS: usize = 16;
 const MAX_WAITING: usize = 64;
 
 /// The receipt counts signers, and its `line` is the number of a claim.
-pub fn take(shared: &Shared, file: &[u8]) -> Result<Receipt, ApiError> {
-    let outcome = receive(shared, file);
+pub fn take(intake: &Intake, file: &[u8]) -> Result<Receipt, Refusal> {
+    let outcome = receive(intake, file);
     let label = match &outcome {
         Ok(receipt) if receipt.accepted > 0 => "accepted",
         Ok(receipt) if receipt.duplicate > 0 => "duplicate",
         _ => "rejected",
     };
-    count(&shared.metrics.proofs_received, label, 1);
+    count(&intake.metrics.proofs_received, label, 1);
     outcome
 }
 
-fn receive(shared: &Shared, file: &[u8]) -> Result<Receipt, ApiError> {
+fn receive(intake: &Intake, file: &[u8]) -> Result<Receipt, Refusal> {
     let proof = Proof::from_bytes(file).map_err(|error| match error {
-        MalformedProof::TooLarge => ApiError::too_large(error.to_string()),
-        _ => ApiError::malformed(error),
+        MalformedProof::TooLarge => Refusal::TooLarge(error.to_string()),
+        _ => Refusal::malformed(error),
     })?;
     let slots: BTreeSet<_> = proof.unverified_claims().iter().map(Claim::slot).collect();
     if slots.len() > MAX_SLOTS {
-        return Err(ApiError::too_large(format!("a proof may span at most {MAX_SLOTS} slots")));
+        return Err(Refusal::TooLarge(format!("a proof may span at most {MAX_SLOTS} slots")));
     }
-    let sitting = shared.store.read(|db| {
+    let sitting = intake.store.read(|db| {
         for &slot in &slots {
             if committees::at(db, slot)?.1 == proof.committee_id() {
-                return shared.sitting(db, slot);
+                return intake.committees.sitting(db, slot);
             }
         }
         // It will be refused, as another committee's.
-        shared.sitting(db, proof.unverified_claims()[0].slot())
+        intake.committees.sitting(db, proof.unverified_claims()[0].slot())
     })?;
-    NoRecursion::check(sitting.committee.suite()).map_err(ApiError::malformed)?;
+    NoRecursion::check(sitting.committee.suite()).map_err(Refusal::malformed)?;
 
-    let (metrics, started) = (&shared.metrics, Instant::now());
-    let verdict = shared.checkers.install(|| Proved::child(proof, &sitting.committee));
+    let (metrics, started) = (&intake.metrics, Instant::now());
+    let verdict = intake.checkers.install(|| Proved::child(proof, &sitting.committee));
     if let Ok(_) | Err(BadChild::Refused(VerifyError::Rejected(_))) = verdict {
         metrics.verification_seconds.observe(started.elapsed().as_secs_f64());
         if verdict.is_ok() { &metrics.proofs_valid } else { &metrics.proofs_invalid }.inc();
     }
-    let proved = verdict.map_err(ApiError::malformed)?;
+    let proved = verdict.map_err(Refusal::malformed)?;
 
     // Looked up before the writer is taken, so that known signers hold up no vote.
-    let unknown: Vec<_> = shared.store.read(|db| {
+    let unknown: Vec<_> = intake.store.read(|db| {
         let claims = proved.proof.unverified_claims().iter();
         claims.map(|claim| votes::unknown_among(db, claim, claim.signers())).collect()
     })?;
-    let (receipt, tallies) = shared
+    let (receipt, tallies) = intake
         .store
-        .write(|db| store(shared, db, &sitting, &proved, &unknown))?
+        .write(|db| store(intake, db, &sitting, &proved, &unknown))?
         .ok_or_else(|| {
             let reason =
                 format!("{MAX_WAITING} proofs of this slot are waiting, and this one adds little");
-            ApiError::new(StatusCode::TOO_MANY_REQUESTS, reason)
+            Refusal::Crowded(reason)
         })?;
-    shared.offer(tallies.into_iter().filter_map(|tally| Offer::of(&sitting, tally)));
+    intake.scheduler.offer(tallies.into_iter().filter_map(|tally| Offer::of(&sitting, tally)));
     Ok(receipt)
 }
 
 /// `None`, with nothing written, if a slot has no room for it.
 fn store(
-    shared: &Shared,
+    intake: &Intake,
     db: &Connection,
     sitting: &Sitting,
     proved: &Proved,
     unknown: &[Vec<u32>],
-) -> store::Result<Option<(Receipt, Vec<Tally>)>> {
-    let (config, committee) = (&shared.config, &sitting.committee);
-    let (shares, size) = (Shares::new(shared, db, sitting), proved.proof.size());
+) -> store::Result<Option<(Receipt, Vec<ClaimTally>)>> {
+    let (config, committee) = (&intake.config, &sitting.committee);
+    let (shares, size) = (StoreShares::new(&intake.store, db, sitting), proved.proof.size());
     let (mut receipt, mut news) = (Receipt::default(), Vec::new());
     for ((line, claim), unknown) in (1..).zip(proved.proof.unverified_claims()).zip(unknown) {
         let slot = claim.slot();
@@ -118,9 +116,9 @@ fn store(
         let ballot = |member| Ballot { slot, message, member };
         let (mut added, mut equivocations) = (Vec::new(), 0);
         for &member in &new {
-            let standing = votes::standing(db, ballot(member), PROVED_MESSAGES_PER_MEMBER)?;
-            equivocations += u64::from(standing == Standing::Equivocation);
-            added.extend((standing != Standing::TooManyMessages).then_some(member));
+            let novelty = votes::novelty(db, ballot(member), PROVED_MESSAGES_PER_MEMBER)?;
+            equivocations += u64::from(novelty == Novelty::Equivocation);
+            added.extend((novelty != Novelty::TooManyMessages).then_some(member));
         }
         receipt.duplicate += claim.signers().len() - new.len();
         if added.len() < new.len() {
@@ -142,7 +140,7 @@ fn store(
         if open {
             shares.hold_received(&tally, &added, size)?;
         }
-        shared.metrics.equivocations.inc_by(equivocations);
+        intake.metrics.equivocations.inc_by(equivocations);
         receipt.accepted += added.len();
         tallies.push(tally);
     }

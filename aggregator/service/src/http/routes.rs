@@ -1,0 +1,44 @@
+//! Every route, with its guard.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::{StatusCode, header};
+use axum::middleware::{from_fn_with_state, map_response, map_response_with_state};
+use axum::routing::{get, post, put};
+
+use super::api::Api;
+use super::error::{self, ApiError};
+use super::{admin, answers, auth, committee, page, proofs, queries, submit};
+
+pub fn router(api: Arc<Api>) -> Router {
+    let submissions = Router::new()
+        .route("/v1/signatures", post(submit::signatures))
+        .route("/v1/attestations", post(submit::attestations))
+        .route("/v1/proofs", post(submit::proof))
+        .route_layer(from_fn_with_state(api.clone(), auth::submitter));
+    let admin = Router::new()
+        .route("/v1/admin/committees/{first_slot}", put(admin::seat_committee))
+        .route("/lean/v0/admin/aggregator", get(admin::aggregator).post(admin::set_aggregator))
+        .route_layer(from_fn_with_state(api.clone(), auth::admin));
+    let openapi = ([(header::CONTENT_TYPE, "application/json")], include_str!("openapi.json"));
+    Router::new()
+        .route("/", get(page::show))
+        .route("/v1/proofs/{slot}/{message}", get(proofs::of_claim))
+        .route("/v1/slots/{slot}/proof", get(proofs::of_slot))
+        .route("/v1/events", get(proofs::events))
+        .route("/v1/slots/{slot}", get(queries::slot))
+        .route("/v1/committee", get(committee::show))
+        .route("/v1/status", get(queries::status))
+        .route("/v1/openapi.json", get(openapi))
+        .route("/lean/v0/health", get(queries::health))
+        .route("/metrics", get(queries::metrics))
+        .merge(submissions)
+        .merge(admin)
+        .fallback(async || {
+            ApiError::new(StatusCode::NOT_FOUND, "no such route; see /v1/openapi.json")
+        })
+        .layer(map_response(error::as_json))
+        .layer(map_response_with_state(api.rooms.answers.clone(), answers::bound))
+        .with_state(api)
+}
