@@ -8,6 +8,7 @@ use super::inputs::{self, Inputs};
 use super::making::{self, Effort, Venue};
 use super::memory::Memory;
 use super::prover::Prover;
+use crate::metrics::count;
 use crate::scheduling::PendingProof;
 
 /// The proof, what it took, and the votes that it has seen. `None` if there is nothing to prove.
@@ -19,12 +20,18 @@ pub fn attempt(
     profile: Profile,
 ) -> Option<Result<(Proved, Effort, usize), ProveError>> {
     let (slot, mut damaged) = (job.subject.slot, Vec::new());
+    let hurried = !prover.scheduler.has_time_to_merge(job);
     'load: loop {
         let load = |db: &Connection| {
-            inputs::load(&prover.committees, db, job, &damaged, memory.most_lines())
+            inputs::load(&prover.committees, db, job, &damaged, memory.most_lines(), hurried)
         };
         let Inputs { sitting, messages, children, mut lines, votes_seen, cut_short } =
             prover.persistently(|| prover.store.read(load))??;
+        if hurried && lines.is_empty() && children.is_empty() {
+            count(&prover.metrics.dropped, "no_time", 1);
+            count(&prover.metrics.skipped, "other", 1);
+            return None;
+        }
         let committee = &sitting.committee;
         // All is checked once more, so that what the disk has damaged costs only itself.
         let mut aggregator = Aggregator::new(committee);

@@ -15,11 +15,13 @@ use rusqlite::Connection;
 use crate::committees::{Committees, Sitting};
 use crate::scheduling::PendingProof;
 use crate::store::proofs::{self, ProofSubject};
-use crate::store::votes::{self, Cast};
+use crate::store::votes::{self, Cast, ClaimTally};
 use crate::store::{self, children};
 
 /// Fewer signatures are quicker to prove again than their proof is to merge with another.
 const WORTH_MERGING: usize = 2 * SIGNATURES_PER_CHILD;
+/// Signers with this fraction of the committee's weight are worth a merge that misses a deadline.
+const WORTH_A_DELAY: u128 = 16;
 
 pub struct Inputs {
     pub sitting: Arc<Sitting>,
@@ -40,12 +42,14 @@ pub enum ProofSource {
 }
 
 /// `None` if there is nothing new to prove. Past `most_lines`, the heaviest signers are loaded.
+/// A `hurried` job has no time for a merge.
 pub fn load(
     committees: &Committees,
     db: &Connection,
     job: &PendingProof,
     damaged: &[ProofSource],
     most_lines: usize,
+    hurried: bool,
 ) -> store::Result<Option<Inputs>> {
     let ProofSubject { slot, message } = job.subject;
     let sitting = committees.sitting(db, slot)?;
@@ -63,6 +67,9 @@ pub fn load(
     // Past a proof's limits, the best-supported claims go in.
     let mut messages: Vec<_> = tallies.iter().take(MAX_CLAIMS).map(|one| one.message).collect();
     let mut cast = votes::of_slot(db, slot)?;
+    if hurried {
+        leave_out_stragglers(&sitting, &tallies, &mut cast);
+    }
     let merges = NoRecursion::check(sitting.committee.suite()).is_ok();
     if merges {
         messages.truncate(most_that_fit(slot, &messages, &cast));
@@ -86,6 +93,29 @@ pub fn load(
     let signature = |vote: &Cast| votes::load(db, slot, vote.member, vote.message).transpose();
     let lines = cast.iter().filter_map(signature).collect::<store::Result<_>>()?;
     Ok(Some(Inputs { sitting, messages, children, lines, votes_seen, cut_short }))
+}
+
+/// Drops the few signers of a claim who are known only from proofs, unless it needs them. Else one
+/// member, by sending a proof in the place of its signature, could make every slot late.
+fn leave_out_stragglers(sitting: &Sitting, tallies: &[ClaimTally], cast: &mut Vec<Cast>) {
+    let (committee, mut unsigned) = (&sitting.committee, HashMap::<_, Vec<_>>::new());
+    for vote in cast.iter().filter(|vote| !vote.signed) {
+        unsigned.entry(vote.message).or_default().push(vote.member);
+    }
+    let does_without = |all: &&ClaimTally| {
+        let Some(members) = unsigned.get(&all.message) else { return false };
+        let weight = committee.weight_of(members.iter().copied());
+        let rest = ClaimTally {
+            signers: all.signers - members.len(),
+            weight: all.weight - weight,
+            ..**all
+        };
+        let few = members.len() == 1 || weight * WORTH_A_DELAY < committee.total_weight();
+        let reaches = sitting.qualifies(&rest) || (rest.signers == 0 && !sitting.backs(all));
+        few && reaches && rest.weight >= all.weight_proved
+    };
+    let without: HashSet<_> = tallies.iter().filter(does_without).map(|one| one.message).collect();
+    cast.retain(|vote| vote.signed || !without.contains(&vote.message));
 }
 
 /// How many of `messages`, from the first, one merged proof holds. Any one claim fits.

@@ -41,6 +41,9 @@ fn prove_and_announce(prover: &Prover, job: PendingProof, profile: Profile) {
     if effort.signatures == made.info.signer_count {
         scheduler.record_speed(profile, effort.signatures, made.info.seconds * 1e3);
     }
+    if effort.merges > 0 {
+        scheduler.record_merge(made.info.seconds * 1e3 / effort.merges as f64);
+    }
     // No profile makes a merged proof smaller.
     let flat = effort.signatures > 0 && effort.merges == 0;
     scheduler.finish(job, if flat { profile } else { prover.config.profile });

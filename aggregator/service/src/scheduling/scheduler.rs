@@ -164,6 +164,14 @@ impl Scheduler {
         lock(&self.agenda).queue.speeds.record(profile, signatures, ms);
     }
 
+    pub fn record_merge(&self, ms: f64) {
+        lock(&self.agenda).queue.speeds.merge_ms = Some(ms);
+    }
+
+    pub fn has_time_to_merge(&self, job: &PendingProof) -> bool {
+        lock(&self.agenda).queue.has_time_to_merge(job, now_ms())
+    }
+
     /// The proof of `job` is stored. Unless `profile` is the preferred one, it may be made again.
     pub fn finish(&self, job: PendingProof, profile: Profile) {
         self.change(|agenda| {

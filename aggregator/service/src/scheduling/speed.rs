@@ -16,9 +16,13 @@ const fn relative_cost(profile: Profile) -> f64 {
 /// Room for the machine's noise and for storing the proof.
 const MARGIN: f64 = 1.2;
 
-/// Smoothed milliseconds, by the signature count's power of two and then by profile.
 #[derive(Default)]
-pub struct Speeds(BTreeMap<u32, Vec<Measured>>);
+pub struct Speeds {
+    /// Smoothed milliseconds, by the signature count's power of two and then by profile.
+    flat: BTreeMap<u32, Vec<Measured>>,
+    /// What the last merge took.
+    pub merge_ms: Option<f64>,
+}
 
 struct Measured {
     profile: Profile,
@@ -28,7 +32,7 @@ struct Measured {
 
 impl Speeds {
     pub fn record(&mut self, profile: Profile, signatures: usize, ms: f64) {
-        let class = self.0.entry(signatures.next_power_of_two().ilog2()).or_default();
+        let class = self.flat.entry(signatures.next_power_of_two().ilog2()).or_default();
         let earlier = class.extract_if(.., |measured| measured.profile == profile).next();
         let ms = earlier.map_or(ms, |earlier| f64::midpoint(ms, earlier.scaled(signatures)));
         class.push(Measured { profile, signatures, ms });
@@ -38,6 +42,11 @@ impl Speeds {
     pub fn fit(&self, profile: Profile, sizes: &[usize], budget_ms: i64) -> bool {
         let total: Option<f64> = sizes.iter().map(|&size| self.estimate(profile, size)).sum();
         total.is_some_and(|ms| ms * MARGIN <= budget_ms as f64)
+    }
+
+    /// With no measurement, yes: the first merge is how it gets one.
+    pub fn merge_fits(&self, budget_ms: i64) -> bool {
+        self.merge_ms.is_none_or(|ms| ms * MARGIN <= budget_ms as f64)
     }
 
     /// The profile with the smallest proofs, no slower than `preferred`, that fits; else the fastest.
@@ -51,7 +60,7 @@ impl Speeds {
 
     fn estimate(&self, profile: Profile, signatures: usize) -> Option<f64> {
         let class = signatures.next_power_of_two().ilog2();
-        let (_, nearest) = self.0.iter().min_by_key(|(other, _)| other.abs_diff(class))?;
+        let (_, nearest) = self.flat.iter().min_by_key(|(other, _)| other.abs_diff(class))?;
         let measured =
             nearest.iter().find(|measured| measured.profile == profile).or(nearest.last())?;
         Some(measured.scaled(signatures) * relative_cost(profile) / relative_cost(measured.profile))

@@ -52,6 +52,23 @@ fn a_slot_is_proved_at_its_interval_with_the_best_supported_message_first() {
 }
 
 #[test]
+fn one_members_proofs_do_not_cost_every_slot_a_merge() {
+    let sandbox = Sandbox::with_committee(&signed(4, 0, message(1)).0);
+    // No merge fits such a slot.
+    let clock = format!("--genesis-time {} --slot-ms 700 --late-slots 9999", unix_time() - 60);
+    let server = Server::start(&sandbox, &format!("{clock} --threshold 3"));
+    // The first merge shows what one takes. The last claim has no quorum without the proof.
+    for (slot, signatures, signers, merges) in [(1, 3, 4, 1), (2, 3, 3, 1), (3, 2, 3, 2)] {
+        let lines = signed(4, slot, message(1)).1;
+        server.call("POST /v1/proofs", &[], sandbox.proof_of("own.bin", &lines[3..]), 200);
+        server.submit(&lines[..signatures]);
+        sandbox.write("proof.bin", server.proof(slot, message(1)));
+        assert_eq!(sandbox.claims()[0]["signers"].as_array().unwrap().len(), signers);
+        assert_eq!(server.metric("hq_merges_total"), f64::from(merges));
+    }
+}
+
+#[test]
 fn simulate_plays_past_the_sampled_slots_and_only_on_sampled_keys() {
     let sandbox = Sandbox::with_committee(&signed(8, 0, message(1)).0);
     let server = Server::start(&sandbox, "--threshold 3");

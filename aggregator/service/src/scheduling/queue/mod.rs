@@ -118,6 +118,16 @@ impl Queue {
         }
     }
 
+    /// Whether a merge would be done by the deadline that `job` can still meet or, if it has none,
+    /// before the next slot is to be proved.
+    pub fn has_time_to_merge(&self, job: &PendingProof, now: i64) -> bool {
+        self.clock.is_none_or(|clock| {
+            let deadline =
+                Some(clock.deadline(job.subject.slot)).filter(|&at| job.first && at > now);
+            self.speeds.merge_fits(deadline.unwrap_or(clock.next_aggregation(now)) - now)
+        })
+    }
+
     /// Backed claims lead, so that no flood of others holds them up. With a clock the newest slot
     /// is next, since only it can still be on time. Without one, every quorum gets a proof before
     /// any gets a better one, and the slot, which the signers choose, only breaks ties.
