@@ -158,7 +158,7 @@ impl<'a> StoreShares<'a> {
     }
 
     fn add(&self, ballot: Ballot, more: HeldBytes) -> store::Result<()> {
-        holds::add(self.db, ballot, &self.holder(ballot.member), more, self.now.uptime)
+        holds::add(self.db, ballot, &self.holder(ballot.member), more)
     }
 
     fn holder(&self, member: u32) -> Vec<u8> {

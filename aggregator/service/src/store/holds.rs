@@ -29,17 +29,11 @@ pub fn of_claim(db: &Connection, slot: u32, message: Message) -> Result<Vec<(u32
 }
 
 /// Adds to what `ballot` counts against `holder`. A negative number takes away.
-pub fn add(
-    db: &Connection,
-    ballot: Ballot,
-    holder: &[u8],
-    more: HeldBytes,
-    uptime: i64,
-) -> Result<()> {
+pub fn add(db: &Connection, ballot: Ballot, holder: &[u8], more: HeldBytes) -> Result<()> {
     let Ballot { slot, message, member } = ballot;
-    let sql = "INSERT INTO holds VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+    let sql = "INSERT INTO holds VALUES (?1, ?2, ?3, ?4, ?5, ?6)
                ON CONFLICT DO UPDATE SET loose = loose + ?5, proved = proved + ?6";
-    let row = params![slot, message.as_bytes(), member, holder, more.loose, more.proved, uptime];
+    let row = params![slot, message.as_bytes(), member, holder, more.loose, more.proved];
     db.prepare_cached(sql)?.execute(row).map(drop)
 }
 

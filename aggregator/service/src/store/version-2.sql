@@ -29,11 +29,8 @@ CREATE TABLE holds (
     holder  BLOB NOT NULL,
     loose   INTEGER NOT NULL,
     proved  INTEGER NOT NULL,
-    -- An uptime.
-    since   INTEGER NOT NULL,
     PRIMARY KEY (slot, message, member)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX loose_holds ON holds (holder, slot) WHERE loose > 0;
 
 -- The sums of `holds`.
 CREATE TABLE holders (
