@@ -150,8 +150,9 @@ pub fn check_settings(config: &Config, committee: &Committee) -> Result<(), Serv
         return config.part_size.map_or(Ok(()), |_| Err(lack.into()));
     }
     // Else one posted proof would leave its claim without any further proof.
-    let needed = hq_prover::plan::least_memory_to_merge();
-    if config.max_memory.is_some_and(|limit| limit < needed) {
+    if let Some(needed) = hq_prover::plan::memory_to_merge(committee.suite())
+        && config.max_memory.is_some_and(|limit| limit < needed)
+    {
         return Err(ServiceError::TooLittleMemory(needed));
     }
     Ok(())

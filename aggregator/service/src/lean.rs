@@ -4,7 +4,7 @@ use hq_circuits::{
     Committee, CommitteeError, Kind, MAX_MEMBERS, Member, ParseError, PublicKey, Record,
     SignatureLine, Suite, decode_hex,
 };
-use hq_committee::json::{self, BadRecord, Integer};
+use hq_committee::json::{self, Integer};
 use serde::{Deserialize, Deserializer, de};
 use ssz::{Decode, DecodeError};
 use ssz_derive::Decode;
@@ -72,7 +72,7 @@ pub fn attestations_from_ssz(bytes: &[u8]) -> Result<Vec<Record<SignatureLine>>,
         }
         format!("an SSZ SignedAttestation has {each} bytes, and the body has {}", bytes.len())
     })?;
-    let lines = attestations.into_iter().map(|one| one.into_line().map_err(BadRecord::in_fields));
+    let lines = attestations.into_iter().map(|one| one.into_line().map_err(json::bad_fields));
     Ok((1..).zip(lines).map(|(line, value)| Record { line, value }).collect())
 }
 

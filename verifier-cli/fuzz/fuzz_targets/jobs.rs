@@ -5,15 +5,15 @@
 use std::sync::LazyLock;
 
 use hq_circuits::Committee;
-use hq_service::wire::{Job, Order, Reply};
+use hq_service::wire::{JobTicket, Order, Reply};
 
 static COMMITTEE: LazyLock<Committee> = LazyLock::new(|| {
     Committee::from_json(include_bytes!("../../../fixtures/v1/committee.json")).unwrap().0
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(Job { committee, .. }) = Job::decode(bytes) {
-        let again = Job::decode(&Job::encode(committee.clone()).unwrap()).unwrap();
+    if let Ok(JobTicket { committee, .. }) = JobTicket::decode(bytes) {
+        let again = JobTicket::decode(&JobTicket::encode(committee.clone()).unwrap()).unwrap();
         assert_eq!(again.committee, committee);
     }
     for committee in [Some(&*COMMITTEE), None] {

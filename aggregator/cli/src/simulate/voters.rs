@@ -1,7 +1,8 @@
 //! A committee of sample keys, and how each member behaves in a slot.
 
 use hq_circuits::{Committee, Kind, Member, Message, SignatureLine};
-use hq_keys::{SAMPLE_SLOTS, SampleKey};
+use hq_keys::SAMPLE_SLOTS;
+use hq_keys::testing::SampleKey;
 use rayon::prelude::*;
 
 use super::Behaviour;

@@ -4,12 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use hq_circuits::{
-    Claim, MAX_CLAIMS, MAX_SIGNATURES, MAX_SIGNERS, Message, Proof, SignatureLine,
-    check_merged_size,
-};
-use hq_prover::NoRecursion;
-use hq_prover::plan::{SIGNATURES_PER_CHILD, covers, pick, union};
+use hq_circuits::{Claim, MAX_CLAIMS, MAX_SIGNERS, Message, Proof, SignatureLine, Suite};
+use hq_prover::plan::{covers, pick, system_for, union};
 use rusqlite::Connection;
 
 use crate::committees::{Committees, Sitting};
@@ -18,8 +14,6 @@ use crate::store::proofs::{self, ProofSubject};
 use crate::store::votes::{self, Cast, ClaimTally};
 use crate::store::{self, children};
 
-/// Fewer signatures are quicker to prove again than their proof is to merge with another.
-const WORTH_MERGING: usize = 2 * SIGNATURES_PER_CHILD;
 /// Signers with this fraction of the committee's weight are worth a merge that misses a deadline.
 const WORTH_A_DELAY: u128 = 16;
 
@@ -70,20 +64,23 @@ pub fn load(
     if hurried {
         leave_out_stragglers(&sitting, &tallies, &mut cast);
     }
-    let merges = NoRecursion::check(sitting.committee.suite()).is_ok();
+    let system = system_for(sitting.committee.suite());
+    let merges = system.merger.is_some();
     if merges {
-        messages.truncate(most_that_fit(slot, &messages, &cast));
+        messages.truncate(most_that_fit(sitting.committee.suite(), slot, &messages, &cast));
     }
     let ranks: HashMap<_, _> = messages.iter().copied().zip(0..).collect();
     cast.retain(|vote| ranks.contains_key(&vote.message));
 
     let mut children = Vec::new();
-    if merges {
-        children = choose(db, &sitting, job, &cast, damaged)?;
+    if let Some(merger) = system.merger {
+        // Fewer signatures are quicker to prove again than their proof is to merge with another.
+        let worth_merging = 2 * merger.signatures_per_child();
+        children = choose(db, &sitting, job, &cast, damaged, worth_merging)?;
         let covered = union(children.iter().flat_map(|(_, proof)| proof.unverified_claims()));
         cast.retain(|vote| vote.signed && !covers(&covered, (slot, vote.message), vote.member));
     }
-    let room = if merges { usize::MAX } else { MAX_SIGNATURES };
+    let room = if merges { usize::MAX } else { system.capacity.max_signatures() };
     let cut_short = cast.len().min(room) > most_lines;
     if cut_short || !merges {
         let weight = |vote: &Cast| sitting.committee.weight_of([vote.member]);
@@ -119,14 +116,14 @@ fn leave_out_stragglers(sitting: &Sitting, tallies: &[ClaimTally], cast: &mut Ve
 }
 
 /// How many of `messages`, from the first, one merged proof holds. Any one claim fits.
-fn most_that_fit(slot: u32, messages: &[Message], cast: &[Cast]) -> usize {
+fn most_that_fit(suite: Suite, slot: u32, messages: &[Message], cast: &[Cast]) -> usize {
     let mut signers = HashMap::<_, Vec<_>>::new();
     cast.iter().for_each(|vote| signers.entry(vote.message).or_default().push(vote.member));
     let claim = |&message| Claim::new(slot, message, signers.remove(&message)?);
     let claims: Vec<_> = messages.iter().filter_map(claim).collect();
     let fit = |claims: &[Claim]| {
         claims.iter().map(|claim| claim.signers().len()).sum::<usize>() <= MAX_SIGNERS
-            && check_merged_size(claims).is_ok()
+            && system_for(suite).verifier.check_size(claims).is_ok()
     };
     1 + Vec::from_iter(2..=claims.len()).partition_point(|&count| fit(&claims[..count]))
 }
@@ -138,6 +135,7 @@ fn choose(
     job: &PendingProof,
     cast: &[Cast],
     damaged: &[ProofSource],
+    worth_merging: usize,
 ) -> store::Result<Vec<(ProofSource, Proof)>> {
     let slot = job.subject.slot;
     let unsigned: HashSet<_> =
@@ -150,7 +148,7 @@ fn choose(
     for (subject, signers) in proofs::of_slot(db, slot)? {
         let of_use = subject.message.map_or(subject == job.subject, |message| {
             with_unsigned.contains(&message)
-                || (signers >= WORTH_MERGING && messages.contains(&message))
+                || (signers >= worth_merging && messages.contains(&message))
         });
         if let Some(proof) = of_use.then(|| ours(subject)).transpose()?.flatten() {
             offers.push((ProofSource::Ours(subject), proof.unverified_claims().to_vec()));
@@ -164,7 +162,7 @@ fn choose(
     let wanted = |claim: &Claim| claim.slot() == slot && messages.contains(claim.message());
     let picked = pick(&sitting.committee, &claims, wanted, |only_there| {
         // A job without gain is there to make the proof afresh, in another profile.
-        (job.gain == 0 || only_there.len() < WORTH_MERGING)
+        (job.gain == 0 || only_there.len() < worth_merging)
             && !only_there.iter().any(|&((_, message), one)| unsigned.contains(&(message, one)))
     });
     let load = |at: usize| {

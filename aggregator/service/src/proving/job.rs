@@ -54,8 +54,8 @@ pub fn prove(prover: &Prover, job: &PendingProof, profile: Profile) -> Option<(N
     };
 
     // A merged proof, or another aggregator's, has a profile of its own.
-    let shape = hq_circuits::system::shape(proved.proof.committee().suite(), proved.proof.stark());
-    let profile = shape.map_or(profile, |(profile, _)| profile);
+    let shape = hq_circuits::system::shape_of(proved.proof.file());
+    let profile = shape.map_or(profile, |shape| shape.profile);
     let making = Making { votes_seen, profile, seconds: started.elapsed().as_secs_f64() };
     let finish =
         |db: &Connection| leave(db).and_then(|()| save(prover, db, subject, &proved, &making));

@@ -2,7 +2,7 @@
 
 use hq_circuits::{Committee, Profile, SignatureLine};
 use hq_prover::ProveError;
-use hq_prover::winterfell::memory::needed;
+use hq_prover::plan::memory_for_one_stark;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::making::Venue;
@@ -56,7 +56,7 @@ impl Memory {
         lines: &mut Vec<SignatureLine>,
         profile: Profile,
     ) -> Option<ProveError> {
-        let needed = |count: usize| needed(committee, &lines[..count], profile);
+        let needed = |count: usize| memory_for_one_stark(committee, &lines[..count], profile);
         let limit = self.limit(u64::MAX);
         let counts = Vec::from_iter(1..=lines.len());
         let fitting =

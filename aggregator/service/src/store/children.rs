@@ -13,7 +13,7 @@ use super::votes;
 /// `adds_to` are the claims at `slot` that it adds a signer to, and is kept for.
 pub fn save(db: &Connection, slot: u32, proof: &Proof, adds_to: &[Message]) -> Result<()> {
     let file = proof.to_bytes();
-    let (head, stark) = file.split_at(file.len() - proof.stark().len());
+    let (head, stark) = file.split_at(file.len() - proof.file().stark().len());
     let sql = "INSERT INTO children (slot, head, stark, adds_to) VALUES (?, ?, ?, ?)";
     let adds_to = Vec::from_iter(adds_to.iter().flat_map(Message::as_bytes).copied());
     db.prepare_cached(sql)?.execute(params![slot, head, stark, adds_to]).map(drop)

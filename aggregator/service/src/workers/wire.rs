@@ -1,8 +1,8 @@
 //! What travels: a job, its input, and its result. `docs/workers.md` lays them out.
 
 use async_nats::HeaderMap;
-use hq_circuits::{Committee, MAX_SIGNATURES, Profile, Proof, SignatureLine};
-use hq_prover::plan::{Input, Task};
+use hq_circuits::{Committee, Profile, Proof, SignatureLine};
+use hq_prover::plan::{Input, Task, system_for};
 use hq_prover::{NoRecursion, Proved};
 use serde::{Deserialize, Serialize};
 use ssz::{Decode, Encode};
@@ -47,9 +47,6 @@ pub struct Reply {
     pub stark: std::result::Result<Vec<u8>, String>,
 }
 
-/// The ticket's earlier name.
-pub type Job = JobTicket;
-
 impl JobTicket {
     /// The JSON of a ticket of this version.
     pub fn encode(committee: Option<String>) -> Result<Vec<u8>> {
@@ -93,7 +90,7 @@ impl Order {
     pub fn fill(self, committee: Option<&Committee>) -> Result<Vec<u8>> {
         self.checked(committee, |task| {
             let proved = task.accept(task.draft.committee_id(), task.prove()?)?;
-            Ok(proved.proof.stark().to_vec())
+            Ok(proved.proof.file().stark().to_vec())
         })
     }
 
@@ -104,13 +101,15 @@ impl Order {
         work: impl FnOnce(&Task<'_>) -> Result<T>,
     ) -> Result<T> {
         let Self { draft, packed } = self;
-        let id = draft.committee_id();
+        let (id, suite) = (draft.committee_id(), draft.committee().suite());
+        let system = system_for(suite);
         let (votes, children): (Vec<_>, Vec<_>);
         let input = if let Some(committee) = committee {
-            if packed.signatures.len() > MAX_SIGNATURES {
-                return Err(format!("a job has at most {MAX_SIGNATURES} signatures").into());
+            let most = system.capacity.max_signatures();
+            if packed.signatures.len() > most {
+                return Err(format!("a job has at most {most} signatures").into());
             }
-            let statement = draft.statement();
+            let statement = draft.file().statement();
             if committee.id() != id || statement.signers().count() != packed.signatures.len() {
                 return Err("the job's committee or signatures are not those of its claims".into());
             }
@@ -124,15 +123,16 @@ impl Order {
             let signatures = votes.iter().map(|vote| vote.signature.as_slice()).collect();
             Input::Signatures { committee, profile, signatures }
         } else {
-            NoRecursion::check(draft.committee().suite())?;
-            if !(1..=hq_prover::recursion::MAX_CHILDREN).contains(&packed.children.len()) {
+            NoRecursion::check(suite)?;
+            let most = system.merger.map_or(0, |merger| merger.max_children());
+            if !(1..=most).contains(&packed.children.len()) {
                 return Err("the job has no children, or too many".into());
             }
             let verified = |file: &Vec<u8>| Ok(Proved::verify(Proof::from_bytes(file)?, id)?.proof);
             children = packed.children.iter().map(verified).collect::<Result<_>>()?;
             Input::Children(children.iter().collect())
         };
-        work(&Task { draft, input })
+        work(&Task::new(draft, input)?)
     }
 }
 
@@ -162,8 +162,6 @@ impl Reply {
 
 #[cfg(test)]
 mod tests {
-    use hq_prover::recursion::MAX_CHILDREN;
-
     use super::*;
 
     fn fixture(name: &str) -> Vec<u8> {
@@ -192,10 +190,11 @@ mod tests {
     fn a_job_over_signatures_is_checked_before_it_is_proved() {
         let (committee, _) = Committee::from_json(&fixture("committee.json")).unwrap();
         let proof = Proof::from_bytes(&fixture("proof.bin")).unwrap();
-        let signers = proof.statement().signers().count();
+        let signers = proof.file().statement().signers().count();
+        let most = system_for(committee.suite()).capacity.max_signatures();
         for (count, cause) in [
-            (MAX_SIGNATURES + 1, "at most 4096 signatures"),
-            (MAX_SIGNATURES, "not those of its claims"),
+            (most + 1, "at most 4096 signatures"),
+            (most, "not those of its claims"),
             (signers - 1, "not those of its claims"),
             (signers, "signature"),
         ] {
@@ -210,10 +209,11 @@ mod tests {
         let mut damaged = fixture("proof.bin");
         let middle = damaged.len() / 2;
         damaged[middle] ^= 1;
+        let most = system_for(hq_circuits::Suite::default()).merger.unwrap().max_children();
         for (count, cause) in [
             (0, "no children, or too many"),
-            (MAX_CHILDREN + 1, "no children, or too many"),
-            (MAX_CHILDREN, "does not establish"),
+            (most + 1, "no children, or too many"),
+            (most, "does not establish"),
         ] {
             let said = refusal(None, vec![], vec![damaged.clone(); count]);
             assert!(said.contains(cause), "{count}: {said}");

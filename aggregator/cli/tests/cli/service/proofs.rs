@@ -1,6 +1,7 @@
 //! `POST /v1/proofs`, and proofs that take more than one STARK.
 
-use hq_circuits::{Proof, Suite};
+use hq_circuits::system::ProofFile;
+use hq_circuits::{CIRCUIT_VERSION, Proof, Suite};
 use serde_json::{Value, json};
 
 use super::harness::{Client, Server, database, eventually, unix_time};
@@ -92,8 +93,8 @@ fn a_bad_or_untimely_proof_is_refused_and_leaves_nothing() {
     let good = sandbox.proof_of("good.bin", &lines[..3]);
     let good = Proof::from_bytes(&good).unwrap();
     let with_claims = |claims| {
-        let draft = Proof::new(*committee.summary(), claims).unwrap();
-        draft.with_stark(good.stark().to_vec()).unwrap().to_bytes()
+        let draft = ProofFile::draft(CIRCUIT_VERSION, *committee.summary(), claims).unwrap();
+        draft.with_stark(good.file().stark().to_vec()).unwrap().to_bytes()
     };
     let all_at = |slot| hq_circuits::Claim::new(slot, message(1), 0..4).unwrap();
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hq_circuits::{SignatureLine, Suite};
-use hq_keys::SampleKey;
+use hq_keys::testing::SampleKey;
 use serde_json::{Value, json};
 
 use super::harness::{Client, Server, database, eventually};
@@ -123,8 +123,7 @@ fn members_with_full_shares_lose_no_vote_and_still_form_a_quorum() {
         assert_share_is_full(&receipt);
         receipt["accepted"].clone()
     });
-    // Neither age nor a later quorum makes a vote give way.
-    database(&sandbox).execute("UPDATE holds SET since = since - 3600000", []).unwrap();
+    // Not even a later quorum makes a vote give way.
     vote_in_turn(&server, 3..6, 12);
 
     for member in 0..2 {

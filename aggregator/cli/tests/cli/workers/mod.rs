@@ -82,7 +82,7 @@ fn with_nats_a_lie_is_redone_elsewhere_and_a_liar_cannot_keep_a_job() {
     let proving = nats.prove("");
     let job = liar.take();
     let honest = nats.worker("");
-    liar.answer(&job, Some(fewer.stark()));
+    liar.answer(&job, Some(fewer.file().stark()));
     let said = proving.ends_with(0);
     assert!(said.contains("sent a bad result") && !said.contains("a job here"), "{said}");
     assert_all_signed(&sandbox, 8);
