@@ -1,6 +1,7 @@
-//! The proof file and thresholds. Verification of real proofs is tested with the commands.
+//! The proof file, the choice of verifier, and thresholds. Policies are tested with the commands.
 
 mod proof_file;
+mod systems;
 mod threshold;
 
 use hq_circuits::{Committee, Kind, Member, PublicKey, Suite};
