@@ -2,13 +2,13 @@
 
 use hq_circuits::Suite;
 use hq_statement::ProofSystem;
+use hq_suites::Family;
 
 /// The system that proves `suite` in this release.
 pub const fn system_for(suite: Suite) -> ProofSystem {
-    match suite {
-        Suite::Poseidon2 | Suite::Lean => hq_plonky3::prover::SYSTEM,
-        Suite::Goldilocks => hq_winterfell::prover::SYSTEM,
-        _ => panic!("every suite has a proof system"),
+    match Family::of(suite) {
+        Family::Koala(_) => hq_plonky3::prover::SYSTEM,
+        Family::Goldilocks => hq_winterfell::prover::SYSTEM,
     }
 }
 

@@ -11,7 +11,7 @@
 //! No forgery is known that only a guard stops.
 
 use hq_columns::{Columns, columns};
-use hq_scheme::koala::{DIGEST_LEN, F, MESSAGE_LEN, PAR_LEN, WIDE, concat, wots::CAPACITY};
+use hq_suites::koala::{DIGEST_LEN, F, MESSAGE_LEN, PAR_LEN, WIDE, concat, wots::CAPACITY};
 use p3_field::PrimeCharacteristicRing;
 use p3_lookup::Count;
 
@@ -20,7 +20,7 @@ use super::Builder;
 /// The fields of a record, besides its kind.
 pub const RECORD_LEN: usize = 14;
 /// The side that XMSS nodes stand on. BPQS has those below.
-pub const XMSS_SIDE: u8 = hq_scheme::koala::bpqs::SIDES;
+pub const XMSS_SIDE: u8 = hq_suites::koala::bpqs::SIDES;
 
 columns! {
     /// The wide permutation takes `input` to a state that starts with `output`. With `tail` set,

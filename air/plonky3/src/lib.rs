@@ -23,10 +23,10 @@ pub mod trace;
 pub mod wots;
 
 use hq_columns::Columns;
-use hq_scheme::Suite;
-use hq_scheme::koala::encoding::CHAINS;
-use hq_scheme::koala::wots::LEAF_BLOCKS;
-use hq_scheme::koala::{DIGEST_LEN, F, WIDE};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::CHAINS;
+use hq_suites::koala::wots::LEAF_BLOCKS;
+use hq_suites::koala::{DIGEST_LEN, F, WIDE};
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
 use p3_lookup::InteractionBuilder;
 
@@ -144,7 +144,7 @@ impl Table {
 /// One table in one suite.
 #[derive(Clone, Copy, Debug)]
 pub struct TableAir {
-    pub suite: Suite,
+    pub suite: KoalaSuite,
     pub table: Table,
     pub role: Role,
 }

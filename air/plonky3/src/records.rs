@@ -6,12 +6,12 @@
 use std::collections::BTreeSet;
 
 use hq_columns::Columns;
-use hq_scheme::koala::encoding::{CHAIN_END, CHAINS};
-use hq_scheme::koala::{
+use hq_statement::Statement;
+use hq_suites::koala::encoding::{CHAIN_END, CHAINS};
+use hq_suites::koala::{
     Digest, F, Hasher, MESSAGE_LEN, WIDE, bytes, concat, roster, tweak, wots, xmss,
 };
-use hq_scheme::{Message, ParseError};
-use hq_statement::Statement;
+use hq_suites::{Message, ParseError};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 
 use super::bus::{Context, Record, SlotAndMessage};

@@ -3,7 +3,7 @@
 //! A row requires a fact zero times or once, so no count wraps around the field. The verifier
 //! provides the committee's root and requires every vote.
 
-use hq_scheme::goldilocks::encoding::CHAIN_END;
+use hq_suites::goldilocks::encoding::CHAIN_END;
 use winter_math::{ExtensionOf, FieldElement, batch_inversion};
 
 use super::row::{HALVES, ROSTER_CHILDREN, TWEAK, number};

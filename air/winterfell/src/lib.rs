@@ -16,7 +16,7 @@ pub mod rules;
 pub mod trace;
 
 pub use hq_columns::Columns;
-use hq_scheme::goldilocks;
+use hq_suites::goldilocks;
 use winter_air::{
     Air, AirContext, Assertion, AuxRandElements, EvaluationFrame, ProofOptions, TraceInfo,
     TransitionConstraintDegree,

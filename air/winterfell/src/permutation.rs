@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use hq_columns::columns;
-use hq_scheme::goldilocks::{DIGEST_LEN, Hasher, WIDE, constants, wots};
+use hq_suites::goldilocks::{DIGEST_LEN, WIDE, constants, wots};
 use winter_math::FieldElement;
 
 use super::{Base, Columns, Element, import};
@@ -32,7 +32,7 @@ pub static CONSTANTS: LazyLock<Constants> = LazyLock::new(|| Constants {
     full: [constants::OPENING, constants::CLOSING].map(|half| half.each_ref().map(import)),
     partial: import(&constants::PARTIAL),
     diagonal: import(&constants::DIAGONAL),
-    capacity: import(&Hasher::of(hq_scheme::Suite::Goldilocks).capacity),
+    capacity: import(&hq_suites::goldilocks::hasher().capacity),
 });
 
 impl<E: Element> Permutation<E> {

@@ -1,8 +1,8 @@
 //! The statement in field elements. The verifier hashes all of it, and puts it on the bus itself.
 
-use hq_scheme::ParseError;
-use hq_scheme::goldilocks::{DIGEST_LEN, MESSAGE_LEN, bytes, roster};
 use hq_statement::Statement;
+use hq_suites::ParseError;
+use hq_suites::goldilocks::{DIGEST_LEN, MESSAGE_LEN, bytes, roster};
 use winter_math::ToElements;
 
 use super::{Base, import};

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use hq_columns::columns;
-use hq_scheme::goldilocks::bpqs::{BLOCK_STRIDE, Domain, POSITION_STRIDE};
-use hq_scheme::goldilocks::encoding::CHAIN_END;
-use hq_scheme::goldilocks::tweak::{self, CHAIN_STRIDE};
-use hq_scheme::goldilocks::wots::CAPACITY;
-use hq_scheme::goldilocks::{DIGEST_LEN, MESSAGE_LEN, PAR_LEN};
+use hq_suites::goldilocks::bpqs::{BLOCK_STRIDE, Domain, POSITION_STRIDE};
+use hq_suites::goldilocks::encoding::CHAIN_END;
+use hq_suites::goldilocks::tweak::{self, CHAIN_STRIDE};
+use hq_suites::goldilocks::wots::CAPACITY;
+use hq_suites::goldilocks::{DIGEST_LEN, MESSAGE_LEN, PAR_LEN};
 
 use super::permutation::Permutation;
 use super::{Base, Element};

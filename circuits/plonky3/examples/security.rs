@@ -4,15 +4,15 @@
 //! lucky challenge, and a cube root of the digest space to a search for a collision.
 
 use hq_plonky3::{Circuit, Shape};
-use hq_scheme::Suite;
 use hq_statement::StarkError;
+use hq_suites::KoalaSuite;
 
 fn main() -> Result<(), StarkError> {
     let named: Vec<String> = std::env::args().skip(1).collect();
     let mut reports = Vec::new();
     for shape in Shape::all().filter(|shape| named.is_empty() || named.contains(&shape.to_string()))
     {
-        let report = Circuit::new(Suite::default(), shape, ())?.security()?;
+        let report = Circuit::new(KoalaSuite::Poseidon2, shape, ())?.security()?;
         reports.push((report.security_bits().unwrap_or(0.0), shape, report));
     }
     if named.is_empty() {

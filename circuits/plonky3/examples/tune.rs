@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use hq_plonky3::parameters::{Parameters, Whir};
 use hq_plonky3::{Circuit, Mix, Shape};
 use hq_plonky3_air::DEGREE;
-use hq_scheme::Suite;
 use hq_statement::{MIN_SECURITY_BITS, Profile};
+use hq_suites::KoalaSuite;
 
 /// KiB for 1,024 signatures, and KiB more for twice as many.
 const BUDGETS: [(Profile, f64, f64); 3] =
@@ -84,7 +84,7 @@ fn print_best(key: &str, candidates: &[Candidate], budget: f64, served: &[Shape]
 fn is_secure(shape: Shape, candidate: &Candidate) -> bool {
     let parameters =
         Parameters { grinding_bits: candidate.grinding_bits, rounds: &candidate.rounds };
-    let report = Circuit::with_parameters(Suite::default(), shape, parameters, ())
+    let report = Circuit::with_parameters(KoalaSuite::Poseidon2, shape, parameters, ())
         .and_then(|s| s.security());
     report.is_ok_and(|report| report.require_security(MIN_SECURITY_BITS).is_ok())
 }

@@ -1,6 +1,6 @@
 //! Field elements as consecutive 31-bit canonical integers, least significant bit first.
 
-use hq_scheme::koala::{F, P};
+use hq_suites::koala::{F, P};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 
 const BITS: usize = 31;

@@ -2,9 +2,9 @@
 
 use hq_plonky3_air::TableAir;
 use hq_plonky3_air::records::Records;
-use hq_scheme::Suite;
-use hq_scheme::koala::{Digest, F, Hasher};
 use hq_statement::{MIN_SECURITY_BITS, StarkError, Statement};
+use hq_suites::koala::{Digest, F};
+use hq_suites::{KoalaSuite, Suite};
 use p3_challenger::CanObserve;
 use p3_field::PrimeCharacteristicRing;
 use p3_koala_bear::default_koalabear_poseidon2_16;
@@ -21,18 +21,21 @@ use super::parameters::Parameters;
 use super::recursion::accepted;
 use super::{Challenger, Ext, Instance, MAX_SIGNATURES, Mix, Shape};
 
-/// The suites that it proves.
-pub const SUITES: &[Suite] = &[Suite::Poseidon2, Suite::Lean];
 pub const CIRCUIT_VERSION: u16 = 1;
 /// The transcript names the file's format at the time of this circuit, whatever is written later.
 const FORMAT_VERSION: u16 = 1;
 
 pub struct Circuit<O> {
-    pub suite: Suite,
+    pub suite: KoalaSuite,
     pub shape: Shape,
     pub instances: Vec<Instance>,
     pub airs: Vec<TableAir>,
     pub commitment: Commitment<O>,
+}
+
+/// The suite of `statement`, if it is one that these tables prove.
+pub fn suite_of(statement: &Statement) -> Result<KoalaSuite, StarkError> {
+    KoalaSuite::of(statement.suite).ok_or(StarkError::OtherSuite(statement.suite))
 }
 
 fn unusable(error: impl ToString) -> StarkError {
@@ -43,12 +46,12 @@ impl<O: Opener> Circuit<O> {
     /// The zerocheck grinds nothing: its challenges are wide enough as they are.
     pub const ZEROCHECK_GRINDING: usize = 0;
 
-    pub fn new(suite: Suite, shape: Shape, opener: O) -> Result<Self, StarkError> {
+    pub fn new(suite: KoalaSuite, shape: Shape, opener: O) -> Result<Self, StarkError> {
         Self::with_parameters(suite, shape, Parameters::of(shape), opener)
     }
 
     pub fn with_parameters(
-        suite: Suite,
+        suite: KoalaSuite,
         shape: Shape,
         parameters: Parameters<'_>,
         opener: O,
@@ -75,7 +78,8 @@ impl<O: Opener> Circuit<O> {
     pub fn preamble(&self) -> Vec<F> {
         let name = b"hashquorum proof".map(F::from_u8);
         let versions = [FORMAT_VERSION, CIRCUIT_VERSION].map(F::from_u16);
-        let (suite, shape) = (F::from_u8(self.suite.code()), self.shape.to_bytes().map(F::from_u8));
+        let (suite, shape) =
+            (F::from_u8(Suite::from(self.suite).code()), self.shape.to_bytes().map(F::from_u8));
         [&name[..], &versions, &[suite], &shape].concat()
     }
 
@@ -143,7 +147,7 @@ impl Circuit<()> {
         statement: &Statement,
         proof: &MultiStarkProof<Self>,
     ) -> Result<(Result<(), StarkError>, f64), StarkError> {
-        let digest = || self.records(statement).map(|all| all.digest(Hasher::of(self.suite)));
+        let digest = || self.records(statement).map(|all| all.digest(self.suite.hasher()));
         let (digest, keys) = rayon::join(digest, || self.keys());
         let (digest, (_, key)) = (digest?, keys?);
         let check = || {

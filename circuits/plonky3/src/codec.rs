@@ -4,8 +4,8 @@
 //! lengths that it expects.
 
 use hq_plonky3_air::DEGREE;
-use hq_scheme::koala::{Digest, F};
 use hq_statement::StarkError;
+use hq_suites::koala::{Digest, F};
 use p3_field::{BasedVectorSpace, PrimeCharacteristicRing};
 use p3_multi_stark::MultiStarkProof;
 use p3_multi_stark::fractional_gkr::{FractionGkrLayerProof, FractionGkrProof, SplitFraction};

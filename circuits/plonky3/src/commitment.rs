@@ -4,7 +4,7 @@
 //! Verification is Plonky3's own. The prover supplies an [`Opener`] for this layout.
 
 use hq_plonky3_air::Role;
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_commit::MultilinearPcs;
 use p3_dft::Radix2DFTSmallBatch;
 use p3_multilinear_util::point::Point;

@@ -10,6 +10,7 @@ mod circuit;
 pub mod codec;
 pub mod commitment;
 pub mod merkle;
+pub mod merkle_hash;
 pub mod parameters;
 pub mod paths;
 #[cfg(feature = "prover")]
@@ -19,7 +20,7 @@ mod shape;
 mod size;
 mod verifier;
 
-pub use circuit::{CIRCUIT_VERSION, Circuit, SUITES};
+pub use circuit::{CIRCUIT_VERSION, Circuit, suite_of};
 pub use hq_plonky3_air::merge::Ext;
 pub use parameters::Challenger;
 pub use shape::{Instance, MAX_CHILDREN, MAX_RECORDS, MAX_SIGNATURES, Mix, Shape};

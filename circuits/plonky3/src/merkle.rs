@@ -6,91 +6,18 @@
 
 use std::sync::Arc;
 
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, NARROW, Packed, WIDE, concat};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, Packed};
 use p3_commit::{BatchOpening, BatchOpeningRef, Mmcs};
 use p3_field::{Field, PrimeCharacteristicRing};
-use p3_koala_bear::{self as kb, Poseidon2KoalaBear};
 use p3_matrix::{Dimensions, Matrix};
 use p3_merkle_tree::{MerkleTreeError, MerkleTreeMmcs, PrunedMerklePaths};
-use p3_symmetric::{CryptographicHasher, Permutation, PseudoCompressionFunction};
 
+use super::merkle_hash::MerkleHash;
 use super::paths;
 
 pub type Paths = PrunedMerklePaths<F, DIGEST_LEN>;
-type Plain = MerkleTreeMmcs<Packed, Packed, TreeHash, TreeHash, 2, DIGEST_LEN>;
+type Plain = MerkleTreeMmcs<Packed, Packed, MerkleHash, MerkleHash, 2, DIGEST_LEN>;
 pub type Root = <Plain as Mmcs<F>>::Commitment;
-
-/// Poseidon2 with its input added back, as the signatures use it. A leaf is a Merkle–Damgård chain
-/// with no length padding: the shape fixes every leaf's length and depth.
-#[derive(Clone, Debug)]
-pub struct TreeHash {
-    narrow: Poseidon2KoalaBear<NARROW>,
-    wide: Poseidon2KoalaBear<WIDE>,
-}
-
-impl Default for TreeHash {
-    fn default() -> Self {
-        let narrow = kb::default_koalabear_poseidon2_16();
-        Self { narrow, wide: kb::default_koalabear_poseidon2_24() }
-    }
-}
-
-#[inline(always)]
-fn compress<T: PrimeCharacteristicRing + Copy, const W: usize>(
-    permutation: &impl Permutation<[T; W]>,
-    mut state: [T; W],
-) -> [T; DIGEST_LEN] {
-    let input: [T; DIGEST_LEN] = std::array::from_fn(|i| state[i]);
-    permutation.permute_mut(&mut state);
-    std::array::from_fn(|i| state[i] + input[i])
-}
-
-impl TreeHash {
-    /// A leaf's first eight elements start its chain, and each link takes this many more.
-    pub const RATE: usize = WIDE - DIGEST_LEN;
-
-    /// One link of a leaf's chain. It takes up to [`Self::RATE`] elements of `input`.
-    #[inline]
-    pub fn absorb<T: PrimeCharacteristicRing + Copy>(
-        &self,
-        digest: &[T; DIGEST_LEN],
-        input: impl Iterator<Item = T>,
-    ) -> [T; DIGEST_LEN]
-    where
-        Poseidon2KoalaBear<WIDE>: Permutation<[T; WIDE]>,
-    {
-        let mut block: [T; WIDE] = concat(&[digest]);
-        block[DIGEST_LEN..].iter_mut().zip(input).for_each(|(cell, next)| *cell = next);
-        compress(&self.wide, block)
-    }
-}
-
-impl<T: PrimeCharacteristicRing + Copy> CryptographicHasher<T, [T; DIGEST_LEN]> for TreeHash
-where
-    Poseidon2KoalaBear<WIDE>: Permutation<[T; WIDE]>,
-{
-    #[inline]
-    fn hash_iter<I: IntoIterator<Item = T>>(&self, input: I) -> [T; DIGEST_LEN] {
-        let mut input = input.into_iter().peekable();
-        let mut digest = std::array::from_fn(|_| input.next().unwrap_or(T::ZERO));
-        loop {
-            digest = self.absorb(&digest, &mut input);
-            if input.peek().is_none() {
-                return digest;
-            }
-        }
-    }
-}
-
-impl<T: PrimeCharacteristicRing + Copy> PseudoCompressionFunction<[T; DIGEST_LEN], 2> for TreeHash
-where
-    Poseidon2KoalaBear<NARROW>: Permutation<[T; NARROW]>,
-{
-    #[inline]
-    fn compress(&self, [left, right]: [[T; DIGEST_LEN]; 2]) -> [T; DIGEST_LEN] {
-        compress(&self.narrow, concat(&[&left, &right]))
-    }
-}
 
 /// The first commitment, which the prover builds in a layout of its own.
 pub trait StripeTree: Send + Sync {
@@ -131,7 +58,7 @@ pub enum MerkleError {
 
 impl Merkle {
     pub fn new(all_stripes: usize, used_stripes: usize) -> Self {
-        let plain = Plain::new(TreeHash::default(), TreeHash::default(), 0);
+        let plain = Plain::new(MerkleHash, MerkleHash, 0);
         Self { plain, all_stripes, used_stripes }
     }
 

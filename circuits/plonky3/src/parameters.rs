@@ -1,7 +1,7 @@
 //! WHIR's parameters for each profile and size. `examples/tune.rs` searches for them.
 
-use hq_scheme::koala::F;
 use hq_statement::Profile;
+use hq_suites::koala::F;
 use p3_challenger::DuplexChallenger;
 use p3_koala_bear::Poseidon2KoalaBear;
 use p3_whir::{FoldingFactor, ProtocolParameters, SecurityAssumption, WhirConfig, WhirConfigError};

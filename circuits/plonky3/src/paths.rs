@@ -3,11 +3,11 @@
 //! The siblings come level by level from the leaves, left to right, and only those that the opened
 //! leaves do not yield.
 
-use hq_scheme::Suite;
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher, NARROW, concat};
+use hq_plonky3_air::merge::PROOF_SUITE;
+use hq_suites::koala::{DIGEST_LEN, Digest, F, NARROW, concat};
 use p3_matrix::Dimensions;
 
-use super::merkle::TreeHash;
+use super::merkle_hash::MerkleHash;
 
 /// The root above `rows`, which stand at `indices` of a matrix. `None` unless every length is
 /// right, a repeated index has the same row, and every sibling is used.
@@ -35,10 +35,10 @@ pub fn climb(
     if !well_formed {
         return None;
     }
-    let hasher = Hasher::of(Suite::Poseidon2);
+    let hasher = PROOF_SUITE.hasher();
     let mut digests: Vec<Digest> = rows.iter().map(|row| concat(&[&row[..DIGEST_LEN]])).collect();
-    for start in (DIGEST_LEN..width).step_by(TreeHash::RATE) {
-        let block = start..width.min(start + TreeHash::RATE);
+    for start in (DIGEST_LEN..width).step_by(MerkleHash::RATE) {
+        let block = start..width.min(start + MerkleHash::RATE);
         let links =
             digests.iter().zip(rows).map(|(digest, row)| concat(&[digest, &row[block.clone()]]));
         digests = hasher.wide.compress_each(&links.collect::<Vec<_>>());

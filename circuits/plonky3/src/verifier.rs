@@ -2,7 +2,7 @@
 
 use hq_statement::{Claim, MalformedProof, StarkError, StarkShape, Statement, Verifier};
 
-use crate::{Circuit, SUITES, Shape, check_merged_size, codec};
+use crate::{Circuit, Shape, check_merged_size, codec, suite_of};
 
 /// This proof system, as the traits of `hq-statement` see it.
 pub struct Plonky3;
@@ -24,10 +24,7 @@ impl Verifier for Plonky3 {
 
 /// Checks that `stark` proves `statement`, and returns its proven bits of security.
 pub fn verify(statement: &Statement, stark: &[u8]) -> Result<f64, StarkError> {
-    if !SUITES.contains(&statement.suite) {
-        return Err(StarkError::OtherSuite(statement.suite));
-    }
-    let circuit = Circuit::new(statement.suite, Shape::read(stark)?, ())?;
+    let circuit = Circuit::new(suite_of(statement)?, Shape::read(stark)?, ())?;
     let proof = codec::decode(&circuit, stark)?;
     circuit.verify(statement, &proof)
 }

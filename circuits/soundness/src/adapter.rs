@@ -13,13 +13,15 @@ use crate::honest::Signed;
 /// The cells of one trace, in a proof system's own layout.
 pub trait Adapter: Sized + Sync {
     const SYSTEM: ProofSystem;
-    const SUITES: &[Suite];
     type Cell: Copy + Add<Output = Self::Cell> + Send + Sync;
     /// Names a row.
     type Place: Copy + Debug + Send + Sync;
     type Constraint: Ord + Debug + Send;
     /// What one row puts on the buses.
     type Sent: PartialEq;
+
+    /// Every suite that the system proves. A test that needs only one takes the first.
+    fn suites() -> Vec<Suite>;
 
     /// A few signatures, whose rows are of every sort.
     fn every_rule(suite: Suite) -> Signed;
@@ -105,7 +107,7 @@ impl<A: Adapter> Forged<A> {
 #[track_caller]
 pub fn refused<A: Adapter>(forgery: impl Into<Forgery>, objections: &str) {
     let forgery = forgery.into();
-    for &suite in A::SUITES {
+    for suite in A::suites() {
         let forged = A::forge(suite, &forgery);
         assert!(!forged.is_true, "{suite}: {forgery:?} is a valid signature");
         forged.assert_refused(objections, &forgery);
@@ -115,7 +117,7 @@ pub fn refused<A: Adapter>(forgery: impl Into<Forgery>, objections: &str) {
 /// The control: the same forger and prover, with no flaw.
 #[track_caller]
 pub fn accepted<A: Adapter>(forgery: &Forgery) {
-    for &suite in A::SUITES {
+    for suite in A::suites() {
         let Forged { statement, cells, is_true } = A::forge(suite, forgery);
         assert!(is_true, "{suite}: {forgery:?}");
         assert_eq!(cells.complaints(), [""; 0], "{suite}: {forgery:?}");

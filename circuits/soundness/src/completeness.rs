@@ -7,7 +7,7 @@ use crate::adapter::Adapter;
 use crate::honest::{MESSAGE, Signed, Signer};
 
 pub fn a_mixed_committee_of_every_mode_proves<A: Adapter>() {
-    for &suite in A::SUITES {
+    for suite in A::suites() {
         let slot = u32::MAX;
         let mut signers = vec![Signer::xmss(suite, 1 << 40, slot, MESSAGE.into())];
         for &mode in Mode::ALL {
@@ -25,13 +25,13 @@ pub fn a_mixed_committee_of_every_mode_proves<A: Adapter>() {
 }
 
 pub fn the_deepest_provable_signatures_prove<A: Adapter>() {
-    for &suite in A::SUITES {
+    for suite in A::suites() {
         Signed::deepest(suite).prove(A::SYSTEM, Profile::Fast);
     }
 }
 
 pub fn a_committee_of_one_proves<A: Adapter>() {
-    for &suite in A::SUITES {
+    for suite in A::suites() {
         Signed::new(suite, &[Signer::xmss(suite, 0, 0, [0; 32].into())])
             .prove(A::SYSTEM, Profile::Small);
     }

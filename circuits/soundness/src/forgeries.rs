@@ -1,6 +1,6 @@
 //! The forgeries that make sense in every proof system, each proved and refused in every suite.
 
-use hq_scheme::koala::bpqs::Role;
+use hq_suites::koala::bpqs::Role;
 
 use crate::adapter::{self, Adapter};
 use crate::attack::Attack;

@@ -4,9 +4,9 @@
 //! the committee is made from the root that it reaches. Some flaws exist only in Plonky3's tables:
 //! the other adapter panics on them.
 
-use hq_scheme::koala::bpqs::Role;
 use hq_scheme::{Kind, PublicKey, Signed};
 use hq_statement::Statement;
+use hq_suites::koala::bpqs::Role;
 
 /// The slot signed at, unless a forgery needs another. None of its chain tweaks carries.
 pub const SLOT: u32 = 0x9e37_79b9;

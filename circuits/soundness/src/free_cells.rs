@@ -48,7 +48,7 @@ pub fn assert_bound<A: Adapter>(
 }
 
 fn change_each_cell<A: Adapter>(stride: usize) {
-    for &suite in A::SUITES {
+    for suite in A::suites() {
         let cells = A::honest(&A::every_rule(suite));
         assert_bound(&cells, cells.probes(), A::constraints(), stride);
     }

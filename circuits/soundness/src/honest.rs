@@ -30,7 +30,8 @@ pub struct Signed {
 }
 
 impl Signer {
-    pub fn xmss(suite: Suite, seed: u64, slot: u32, message: Message) -> Self {
+    pub fn xmss(suite: impl Into<Suite>, seed: u64, slot: u32, message: Message) -> Self {
+        let suite = suite.into();
         let (key, signature) = testing::xmss(suite, seed, slot, &message);
         Self { kind: Kind::Xmss, key, slot, message, signature }
     }
@@ -46,7 +47,8 @@ impl Signer {
 
 impl Signed {
     /// Member i is `signers[i]`.
-    pub fn new(suite: Suite, signers: &[Signer]) -> Self {
+    pub fn new(suite: impl Into<Suite>, signers: &[Signer]) -> Self {
+        let suite = suite.into();
         let mut signatures = BTreeMap::new();
         for (member, Signer { kind, key, slot, message, signature }) in (0..).zip(signers) {
             hq_scheme::provable(suite, *kind, signature).unwrap();
@@ -75,7 +77,8 @@ impl Signed {
     }
 
     /// Members 0 and 2 sign at slot 7, and member 1 at slot 8.
-    pub fn small(suite: Suite) -> Self {
+    pub fn small(suite: impl Into<Suite>) -> Self {
+        let suite = suite.into();
         let signer = |(seed, slot)| Signer::xmss(suite, seed, slot, MESSAGE.into());
         Self::new(suite, &[(0, 7), (1, 8), (2, 7)].map(signer))
     }
@@ -83,11 +86,12 @@ impl Signed {
     /// The statement of [`Self::small`] and its proof, made once for all tests of one system.
     pub fn small_proof(
         system: ProofSystem,
-        suite: Suite,
+        suite: impl Into<Suite>,
         profile: Profile,
     ) -> (Statement, Vec<u8>) {
         static PROOFS: [[OnceLock<Vec<u8>>; Profile::ALL.len()]; Suite::ALL.len()] =
             [const { [const { OnceLock::new() }; _] }; _];
+        let suite = suite.into();
         let of_suite = &PROOFS[Suite::ALL.iter().position(|&one| one == suite).unwrap()];
         let proof = &of_suite[Profile::ALL.iter().position(|&one| one == profile).unwrap()];
         let signed = Self::small(suite);
@@ -122,7 +126,8 @@ impl Signed {
     }
 
     /// The deepest BPQS signatures that must be provable.
-    pub fn deepest(suite: Suite) -> Self {
+    pub fn deepest(suite: impl Into<Suite>) -> Self {
+        let suite = suite.into();
         let (height, blocks) = (PROVABLE_POSITION, PROVABLE_CERTIFICATES + 1);
         let (positions, slot) = (u32::from(height), 127);
         let deepest = [
@@ -136,7 +141,8 @@ impl Signed {
     }
 
     /// 40 signatures of both kinds at two slots, by members all over a committee of 70.
-    pub fn scattered(suite: Suite) -> Self {
+    pub fn scattered(suite: impl Into<Suite>) -> Self {
+        let suite = suite.into();
         let mut options = SampleOptions::new(70).first_signers(37);
         (options.suite, options.kind) = (suite, SampleKind::Mixed);
         let first = hq_keys::sample(&options).unwrap();

@@ -65,8 +65,8 @@ impl Target {
 }
 
 pub fn a_flipped_bit<A: Adapter>() {
-    let flat = A::SUITES.iter().map(|&suite| Target::new::<A>(suite, Profile::Balanced));
-    for target in flat.chain(Signed::small_merge(A::SYSTEM, A::SUITES[0]).map(Target::of::<A>)) {
+    let flat = A::suites().into_iter().map(|suite| Target::new::<A>(suite, Profile::Balanced));
+    for target in flat.chain(Signed::small_merge(A::SYSTEM, A::suites()[0]).map(Target::of::<A>)) {
         let bits = 8 * target.stark.len();
         (0..8 * target.header).chain(bits - 8..bits).for_each(|bit| target.flip(bit));
         target.flip_elements(211);
@@ -74,7 +74,7 @@ pub fn a_flipped_bit<A: Adapter>() {
 }
 
 pub fn a_cut_or_extended_proof<A: Adapter>() {
-    A::SUITES.iter().copied().for_each(cut_or_extend::<A>);
+    A::suites().into_iter().for_each(cut_or_extend::<A>);
 }
 
 fn cut_or_extend<A: Adapter>(suite: Suite) {
@@ -93,7 +93,7 @@ fn cut_or_extend<A: Adapter>(suite: Suite) {
 }
 
 pub fn another_shapes_name<A: Adapter>() {
-    let target = Target::new::<A>(A::SUITES[0], Profile::Balanced);
+    let target = Target::new::<A>(A::suites()[0], Profile::Balanced);
     for name in A::shape_names().iter().filter(|name| !target.stark.starts_with(name)) {
         target.refusal(name, |stark| stark[..name.len()].copy_from_slice(name));
     }

@@ -1,8 +1,8 @@
 //! A proof holds for its own statement and suite, and for no other.
 
 use hq_scheme::Suite;
-use hq_scheme::koala::P;
 use hq_statement::{Profile, StarkError, Statement, UncheckedClaim};
+use hq_suites::koala::P;
 
 use crate::adapter::Adapter;
 use crate::honest::Signed;
@@ -26,7 +26,7 @@ pub fn neighbours<A: Adapter>(statement: &Statement) -> Vec<Statement> {
         });
     }
     add(&|other| other.claims[1].slot += P);
-    for &suite in A::SUITES.iter().filter(|&&one| one != statement.suite) {
+    for suite in A::suites().into_iter().filter(|&one| one != statement.suite) {
         add(&|other| other.suite = suite);
     }
     for members in [4, 5, 1 << 20] {
@@ -44,9 +44,10 @@ pub fn neighbours<A: Adapter>(statement: &Statement) -> Vec<Statement> {
 }
 
 pub fn a_proof_holds_for_no_other_statement<A: Adapter>() {
-    let flat =
-        A::SUITES.iter().map(|&suite| Signed::small_proof(A::SYSTEM, suite, Profile::Balanced));
-    for (statement, stark) in flat.chain(Signed::small_merge(A::SYSTEM, A::SUITES[0])) {
+    let flat = A::suites()
+        .into_iter()
+        .map(|suite| Signed::small_proof(A::SYSTEM, suite, Profile::Balanced));
+    for (statement, stark) in flat.chain(Signed::small_merge(A::SYSTEM, A::suites()[0])) {
         let suite = statement.suite;
         for other in neighbours::<A>(&statement) {
             assert!(
@@ -67,7 +68,7 @@ pub fn a_proof_holds_for_no_other_statement<A: Adapter>() {
 
 /// With a signer plus p, the records and the digest would be those of the true statement.
 pub fn a_statement_that_could_count_a_signature_twice_is_refused<A: Adapter>() {
-    A::SUITES.iter().copied().for_each(counts_no_signature_twice::<A>);
+    A::suites().into_iter().for_each(counts_no_signature_twice::<A>);
 }
 
 fn counts_no_signature_twice<A: Adapter>(suite: Suite) {

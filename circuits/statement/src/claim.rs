@@ -3,7 +3,7 @@
 use std::fmt;
 
 use hq_committee::{Committee, CommitteeSummary};
-use hq_scheme::Message;
+use hq_suites::Message;
 use serde::Serialize;
 
 /// A slot, a message, and the members who signed it: at least one.

@@ -1,7 +1,7 @@
 //! The proof file up to its STARK, as `docs/formats.md` lays it out. Integers are little-endian.
 
 use hq_committee::CommitteeSummary;
-use hq_scheme::Suite;
+use hq_suites::Suite;
 
 use crate::{Claim, FORMAT_VERSION, MAX_CLAIMS, MAX_PROOF_BYTES, MalformedProof};
 

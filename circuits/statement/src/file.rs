@@ -1,7 +1,7 @@
 //! The proof file: its versions, claims about one committee, and the STARK that establishes them.
 
 use hq_committee::CommitteeSummary;
-use hq_scheme::Suite;
+use hq_suites::Suite;
 
 use crate::encoding::Head;
 use crate::{

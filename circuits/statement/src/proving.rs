@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hq_committee::Committee;
-use hq_scheme::Message;
+use hq_suites::Message;
 
 use crate::{Claim, MAX_SIGNERS, Profile, ProofFile, Statement, Verifier};
 

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use hq_scheme::{Message, ParseError, Suite};
+use hq_suites::{Message, ParseError, Suite};
 
 /// For each claim, every signer has a valid signature on its slot and message, under the key and
 /// kind at that position of the committee.

@@ -1,6 +1,6 @@
 //! What a proof system must do to be trusted: say whether a STARK proves a statement.
 
-use hq_scheme::{ParseError, Suite};
+use hq_suites::{ParseError, Suite};
 
 use crate::{Claim, MIN_SECURITY_BITS, MalformedProof, Profile, Statement};
 

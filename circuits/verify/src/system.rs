@@ -2,9 +2,9 @@
 //!
 //! For the workspace's crates, and not a stable API.
 
-use hq_scheme::Suite;
 pub use hq_statement::ProofFile;
 use hq_statement::{MAX_SIGNERS, StarkError, StarkShape, Verifier};
+use hq_suites::{Family, KoalaSuite, Suite};
 
 pub use crate::verify::verify_by;
 
@@ -28,10 +28,11 @@ pub enum System {
 impl System {
     /// `None` if `suite` has no circuit of that version.
     pub const fn of(suite: Suite, circuit_version: u16) -> Option<Self> {
-        match (suite, circuit_version) {
-            (Suite::Poseidon2 | Suite::Lean, 1) => Some(Self::Plonky3),
-            (Suite::Goldilocks, 1) => Some(Self::Winterfell),
-            _ => None,
+        // No wildcard on the suite: a new one must not compile until it has an arm here.
+        match (Family::of(suite), circuit_version) {
+            (Family::Koala(KoalaSuite::Poseidon2 | KoalaSuite::Lean), 1) => Some(Self::Plonky3),
+            (Family::Goldilocks, 1) => Some(Self::Winterfell),
+            (Family::Koala(_) | Family::Goldilocks, 0 | 2..) => None,
         }
     }
 

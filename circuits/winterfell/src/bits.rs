@@ -20,7 +20,7 @@ impl Shape {
     /// The chance that one attempt at a forgery succeeds, under the proximity parameter `m`.
     fn error(self, m: f64) -> f64 {
         let (options, rows, points) = (self.options(), self.rows() as f64, self.points() as f64);
-        let field = (hq_scheme::goldilocks::P as f64).powi(3);
+        let field = (hq_suites::goldilocks::P as f64).powi(3);
         let (rate, fri) = (rows / points, options.to_fri_options());
         let list = m / (rate - 2.0 * m / points);
 

@@ -15,4 +15,4 @@ mod verifier;
 
 pub use shape::{CIRCUIT_VERSION, MAX_SIGNATURES, Shape};
 pub use tree::{Coin, Hash, Tree};
-pub use verifier::{SUITES, Winterfell, verify};
+pub use verifier::{Winterfell, verify};

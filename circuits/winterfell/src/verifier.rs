@@ -1,16 +1,13 @@
 //! From a STARK's bytes to a verdict.
 
-use hq_scheme::Suite;
 use hq_statement::{
     Claim, MIN_SECURITY_BITS, MalformedProof, StarkError, StarkShape, Statement, Verifier,
 };
+use hq_suites::Family;
 use hq_winterfell_air::QuorumAir;
 use winter_verifier::AcceptableOptions;
 
 use crate::{Coin, Hash, MAX_SIGNATURES, Shape, Tree, codec};
-
-/// The suites that it proves.
-pub const SUITES: &[Suite] = &[Suite::Goldilocks];
 
 /// This proof system, as the traits of `hq-statement` see it.
 pub struct Winterfell;
@@ -35,7 +32,7 @@ impl Verifier for Winterfell {
 
 /// Checks that `stark` proves `statement`, and returns its proven bits of security.
 pub fn verify(statement: &Statement, stark: &[u8]) -> Result<f64, StarkError> {
-    if !SUITES.contains(&statement.suite) {
+    if Family::of(statement.suite) != Family::Goldilocks {
         return Err(StarkError::OtherSuite(statement.suite));
     }
     let shape = Shape::read(stark)?;

@@ -7,8 +7,8 @@
 pub mod trace;
 
 use hq_columns::{Columns, columns, lift};
-use hq_scheme::koala::bpqs::{Domain, POSITION_STRIDE, XMSS_NAME};
-use hq_scheme::koala::{DIGEST_LEN, F, MESSAGE_LEN, PAR_LEN, compress_input, concat, xmss};
+use hq_suites::koala::bpqs::{Domain, POSITION_STRIDE, XMSS_NAME};
+use hq_suites::koala::{DIGEST_LEN, F, MESSAGE_LEN, PAR_LEN, compress_input, concat, xmss};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Builder;

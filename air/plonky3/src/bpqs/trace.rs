@@ -1,9 +1,9 @@
 //! The rows of one BPQS signature, in its own table and in those of the keys that it passes.
 
 use hq_columns::Columns;
-use hq_scheme::koala::bpqs::{Address, Domain, Step, certificate_message, xmss_key_halves};
-use hq_scheme::koala::{Digest, F, Hasher, Par, wots, xmss};
-use hq_scheme::{InvalidSignature, Message};
+use hq_suites::koala::bpqs::{Address, Domain, Step, certificate_message, xmss_key_halves};
+use hq_suites::koala::{Digest, F, Hasher, Par, wots, xmss};
+use hq_suites::{InvalidSignature, Message};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Row;
@@ -20,9 +20,9 @@ pub fn push(
 ) -> Result<Digest, InvalidSignature> {
     let vote = records::vote(slot, message);
     let leaf_of = |rows: &mut Rows, context, message, signature| {
-        let job = wots::Job { par, context, message, signature };
-        let walk = wots::walk(hasher, &[job]).remove(0);
-        rows.push_one_time(&job, &walk, None).map(|()| walk.leaf)
+        let check = wots::OneTimeCheck { par, context, message, signature };
+        let walk = wots::walk(hasher, &[check]).remove(0);
+        rows.push_one_time(&check, &walk, None).map(|()| walk.leaf)
     };
     let mut node = Digest::default();
     for step in steps {
@@ -38,10 +38,10 @@ pub fn push(
                 (&mut row.is.last, *at, None)
             }
             Step::Xmss { at, key, signature } => {
-                let job = xmss::Job { par: key.par, slot, message, signature };
-                let walk = xmss::walk(hasher, &[job]).remove(0);
+                let check = xmss::XmssCheck { par: key.par, slot, message, signature };
+                let walk = xmss::walk(hasher, &[check]).remove(0);
                 walk.check(key)?;
-                rows.push_xmss(&job, &walk)?;
+                rows.push_xmss(&check, &walk)?;
                 (row.left, row.right) = xmss_key_halves(key);
                 (&mut row.is.xmss, *at, Some(Domain::Foreign))
             }

@@ -7,8 +7,8 @@
 pub mod trace;
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::tweak::POSITION_STRIDE;
-use hq_scheme::koala::{DIGEST_LEN, F, NARROW, PAR_LEN, concat};
+use hq_suites::koala::tweak::POSITION_STRIDE;
+use hq_suites::koala::{DIGEST_LEN, F, NARROW, PAR_LEN, concat};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Builder;

@@ -1,7 +1,7 @@
 //! The chain table's steps for one signature, and the rows that follow from them.
 
-use hq_scheme::koala::encoding::{CHAIN_END, Digits};
-use hq_scheme::koala::{DIGEST_LEN, F, NARROW, PAR_LEN, concat};
+use hq_suites::koala::encoding::{CHAIN_END, Digits};
+use hq_suites::koala::{DIGEST_LEN, F, NARROW, PAR_LEN, concat};
 use p3_field::{Algebra, Field, PrimeCharacteristicRing, batch_multiplicative_inverse};
 
 use super::{ChainStep, Row};

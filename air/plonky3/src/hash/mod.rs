@@ -4,8 +4,8 @@
 pub mod trace;
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::wots::CAPACITY;
-use hq_scheme::koala::{DIGEST_LEN, WIDE};
+use hq_suites::koala::wots::CAPACITY;
+use hq_suites::koala::{DIGEST_LEN, WIDE};
 
 use super::Builder;
 use super::bus::{Fact, Hash};

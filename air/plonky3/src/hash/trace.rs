@@ -1,7 +1,7 @@
 //! Fills the hash table's rows from their calls.
 
-use hq_scheme::koala::wots::CAPACITY;
-use hq_scheme::koala::{F, WIDE};
+use hq_suites::koala::wots::CAPACITY;
+use hq_suites::koala::{F, WIDE};
 use p3_field::Algebra;
 
 use super::Row;

@@ -3,7 +3,7 @@
 //! All queries to a tree share the rows, as they share the child's pruned paths.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, NARROW};
+use hq_suites::koala::{DIGEST_LEN, NARROW};
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::Node;

@@ -2,7 +2,7 @@
 //! as a flat proof's.
 
 use hq_columns::columns;
-use hq_scheme::koala::{DIGEST_LEN, F, WIDE, concat};
+use hq_suites::koala::{DIGEST_LEN, F, WIDE, concat};
 use p3_field::{Algebra, PrimeCharacteristicRing};
 
 use super::LIMBS;

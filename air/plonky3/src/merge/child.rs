@@ -3,7 +3,7 @@
 //! Each row starts the next program where its own ended. Row 0 ends the last, and starts the first.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, F};
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::{List, Progress, Wire, halves};

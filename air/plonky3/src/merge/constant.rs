@@ -1,7 +1,7 @@
 //! The constant table: a line that sets five wires, each to three of its own elements.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::concat;
+use hq_suites::koala::concat;
 
 use super::line::{Kind, Line, OPERANDS};
 use crate::Builder;

@@ -52,8 +52,8 @@ pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
 
 /// The draw from a challenge of zero.
 #[cfg(feature = "prover")]
-pub fn padding() -> Row<hq_scheme::koala::F> {
+pub fn padding() -> Row<hq_suites::koala::F> {
     use p3_field::Field;
-    let zeros_inverse = hq_scheme::koala::F::from_usize(HIGH_BITS).inverse();
+    let zeros_inverse = hq_suites::koala::F::from_usize(HIGH_BITS).inverse();
     Row { zeros_inverse, ..hq_columns::Columns::zeroed() }
 }

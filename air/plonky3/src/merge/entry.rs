@@ -1,7 +1,7 @@
 //! What every row that hashes a record has, be it a child's record or the proof's own.
 
 use hq_columns::{Columns, columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, F};
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::List;

@@ -5,7 +5,7 @@
 //! run of them, joins the union for its vote.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::{Scope, Signers, number};

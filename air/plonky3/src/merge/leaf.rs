@@ -3,7 +3,7 @@
 //! The first link takes 24 elements, and each later one 16 beside the digest so far.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, F, WIDE};
+use hq_suites::koala::{DIGEST_LEN, F, WIDE};
 use p3_field::PrimeCharacteristicRing;
 
 use super::LIMBS;

@@ -4,7 +4,7 @@
 //! through row 0 of the child table, and no two of them own the same wire.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, F, WIDE, concat};
+use hq_suites::koala::{DIGEST_LEN, F, WIDE, concat};
 use p3_field::PrimeCharacteristicRing;
 
 use super::LIMBS;

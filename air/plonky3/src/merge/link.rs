@@ -1,7 +1,7 @@
 //! The link table: a row for each wide Poseidon2 compression, of a program's line or a child's leaf.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::WIDE;
+use hq_suites::koala::WIDE;
 
 use super::bus::Link;
 use crate::Builder;

@@ -3,7 +3,7 @@
 //! A record is a run of signers, which the children must have, or a premise, which they may use.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::{Scope, Signers};

@@ -22,8 +22,8 @@ pub mod sponge;
 pub mod trace;
 
 use hq_columns::Columns;
-use hq_scheme::Suite;
-use hq_scheme::koala::F;
+use hq_suites::KoalaSuite;
+use hq_suites::koala::F;
 use p3_field::extension::QuinticTrinomialExtensionField;
 
 use super::rounds::SuiteRounds;
@@ -35,7 +35,7 @@ pub type Ext = QuinticTrinomialExtensionField<F>;
 pub const LIMBS: usize = 5;
 
 /// Proofs of every suite are hashed with Poseidon2.
-pub const PROOF_SUITE: Suite = Suite::Poseidon2;
+pub const PROOF_SUITE: KoalaSuite = KoalaSuite::Poseidon2;
 
 #[inline(never)]
 pub(super) fn eval<B: Builder>(builder: &mut B, table: Table, role: Role, cells: &[B::Var]) {

@@ -3,7 +3,7 @@
 //! Its wires are the leaf's point in the code's domain, and the leaf folded by the given weights.
 
 use hq_columns::{Columns, columns, lift};
-use hq_scheme::koala::DIGEST_LEN;
+use hq_suites::koala::DIGEST_LEN;
 use p3_field::PrimeCharacteristicRing;
 
 use super::LIMBS;

@@ -4,7 +4,7 @@
 //! capacity goes in and comes out as two wires.
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, NARROW, concat};
+use hq_suites::koala::{DIGEST_LEN, NARROW, concat};
 use p3_field::PrimeCharacteristicRing;
 
 use super::LIMBS;

@@ -9,7 +9,7 @@
 pub mod trace;
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, F, PAR_LEN, compress_input, xmss};
+use hq_suites::koala::{DIGEST_LEN, F, PAR_LEN, compress_input, xmss};
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::{Fact, Hash, Place, Reached, SlotAndMessage};

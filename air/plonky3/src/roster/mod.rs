@@ -6,7 +6,7 @@
 pub mod trace;
 
 use hq_columns::{columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, F, roster};
+use hq_suites::koala::{DIGEST_LEN, F, roster};
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::{Fact, Hash};

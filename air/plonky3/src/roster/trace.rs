@@ -1,8 +1,8 @@
 //! The roster table's rows: every node above a signer, once.
 
-use hq_scheme::koala::F;
-use hq_scheme::koala::roster::{self, Roster};
 use hq_statement::Statement;
+use hq_suites::koala::F;
+use hq_suites::koala::roster::{self, Roster};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Row;

@@ -3,7 +3,7 @@
 //! It is a product of polynomials modulo `x^W − 1`. That modulus splits in halves for as long as
 //! its degree is even, down to degree 1 for width 16 and degree 3 for width 24.
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::{Algebra, Field, PrimeCharacteristicRing, TwoAdicField};
 
 pub(super) struct Circulant<const W: usize> {

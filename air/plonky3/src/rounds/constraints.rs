@@ -7,7 +7,7 @@
 
 use std::any::TypeId;
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_air::symbolic::SymbolicExpression;
 use p3_field::PrimeCharacteristicRing;
 
@@ -86,7 +86,7 @@ impl<const W: usize> Constraints<'_, W> {
 
 #[cfg(test)]
 mod tests {
-    use hq_scheme::Suite;
+    use hq_suites::KoalaSuite;
     use p3_air::symbolic::AirLayout;
     use p3_air::{AirBuilder, WindowAccess};
     use p3_lookup::InteractionSymbolicBuilder;
@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn the_outline_has_the_number_and_degree_of_the_constraints_and_outputs() {
-        for rounds in [Suite::Poseidon2, Suite::Lean].map(SuiteRounds::of) {
+        for rounds in KoalaSuite::ALL.iter().copied().map(SuiteRounds::of) {
             for role in [Role::Prover, Role::Verifier] {
                 let (narrow, wide) = rounds.constraints(role);
                 outline_matches(narrow, NARROW_CHECKPOINTS);

@@ -10,8 +10,8 @@ mod poseidon2;
 
 use std::sync::LazyLock;
 
-use hq_scheme::Suite;
-use hq_scheme::koala::{F, NARROW, WIDE};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{F, NARROW, WIDE};
 use p3_field::Algebra;
 
 pub use self::constraints::{Constraints, Role};
@@ -27,10 +27,13 @@ pub struct SuiteRounds {
 }
 
 impl SuiteRounds {
-    pub fn of(suite: Suite) -> &'static Self {
+    pub fn of(suite: KoalaSuite) -> &'static Self {
         static POSEIDON2: LazyLock<SuiteRounds> = LazyLock::new(poseidon2::rounds);
         static LEAN: LazyLock<SuiteRounds> = LazyLock::new(poseidon1::rounds);
-        if suite == Suite::Lean { &LEAN } else { &POSEIDON2 }
+        match suite {
+            KoalaSuite::Poseidon2 => &POSEIDON2,
+            KoalaSuite::Lean => &LEAN,
+        }
     }
 
     pub const fn constraints(
@@ -119,7 +122,6 @@ impl<const W: usize> Rounds<W> {
 
 #[cfg(test)]
 mod tests {
-    use hq_scheme::koala::Hasher;
     use p3_field::PrimeCharacteristicRing;
 
     use super::*;
@@ -132,8 +134,8 @@ mod tests {
 
     #[test]
     fn rounds_are_the_suites_permutations() {
-        for suite in [Suite::Poseidon2, Suite::Lean] {
-            let (rounds, hasher) = (SuiteRounds::of(suite), Hasher::of(suite));
+        for &suite in KoalaSuite::ALL {
+            let (rounds, hasher) = (SuiteRounds::of(suite), suite.hasher());
             let mut narrow = std::array::from_fn(|i| F::from_usize(i + 3).exp_u64(77));
             let mut wide = std::array::from_fn(|i| F::from_usize(i + 5).exp_u64(99));
             let ours = (run_counting(&rounds.narrow, narrow), run_counting(&rounds.wide, wide));

@@ -1,6 +1,6 @@
 //! Poseidon1's constants and linear layers, with the partial rounds in their sparse form.
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::{Algebra, PrimeCharacteristicRing};
 use p3_koala_bear::{self as kb, MDSKoalaBearData};
 use p3_monty_31::MDSUtils;

@@ -1,6 +1,6 @@
 //! Poseidon2's constants and linear layers, as Plonky3 publishes them.
 
-use hq_scheme::koala::{NARROW, WIDE};
+use hq_suites::koala::{NARROW, WIDE};
 use p3_field::PrimeCharacteristicRing;
 use p3_koala_bear::{self as kb, GenericPoseidon2LinearLayersKoalaBear as Published};
 use p3_poseidon2::{GenericPoseidon2LinearLayers, MDSMat4, mds_light_permutation};

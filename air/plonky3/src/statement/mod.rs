@@ -8,7 +8,7 @@
 pub mod trace;
 
 use hq_columns::{Columns, columns, lift};
-use hq_scheme::koala::{DIGEST_LEN, F, PAR_LEN, roster, xmss};
+use hq_suites::koala::{DIGEST_LEN, F, PAR_LEN, roster, xmss};
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::{Fact, Hash, Place, Prefix, Reached, Record, XMSS_SIDE};

@@ -1,8 +1,8 @@
 //! The statement table's rows.
 
 use hq_columns::Columns;
-use hq_scheme::Kind;
-use hq_scheme::koala::{Digest, F, Hasher, Key};
+use hq_suites::Kind;
+use hq_suites::koala::{Digest, F, Hasher, Key};
 use p3_field::PrimeCharacteristicRing;
 
 use super::{Member, Row};

@@ -1,8 +1,8 @@
 //! Writes rows in column order, computing the permutations' cells in vector lanes on the way.
 
 use hq_columns::Columns;
-use hq_scheme::Suite;
-use hq_scheme::koala::{F, Packed};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{F, Packed};
 use p3_field::{PackedValue, PrimeCharacteristicRing};
 use rayon::prelude::*;
 
@@ -18,7 +18,7 @@ const ROWS_PER_TILE: usize = 1 << 7;
 impl Rows {
     /// The `height` rows of `table` from `start` on, padded, one column after another. The height
     /// is a power of two, and at least 16.
-    pub fn columns(&self, suite: Suite, table: Table, start: usize, height: usize) -> Vec<F> {
+    pub fn columns(&self, suite: KoalaSuite, table: Table, start: usize, height: usize) -> Vec<F> {
         let rounds = SuiteRounds::of(suite);
         let out = Writer { start, height, width: table.width() };
         match table {

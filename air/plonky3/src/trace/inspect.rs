@@ -1,6 +1,6 @@
 //! Runs a table's constraints on one row of field elements, and reports what they say.
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_air::{Air, AirBuilder, RowWindow};
 use p3_field::PrimeCharacteristicRing;
 use p3_lookup::{Count, InteractionBuilder};

@@ -4,11 +4,11 @@ mod columns;
 pub mod inspect;
 mod settle;
 
-use hq_scheme::koala::bpqs::Step;
-use hq_scheme::koala::roster::{self, Roster};
-use hq_scheme::koala::{BATCH, F, Hasher, Key, wots, xmss};
-use hq_scheme::{InvalidSignature, Kind, ParseError};
 use hq_statement::{Statement, UncheckedClaim};
+use hq_suites::koala::bpqs::Step;
+use hq_suites::koala::roster::{self, Roster};
+use hq_suites::koala::{BATCH, F, Hasher, Key, wots, xmss};
+use hq_suites::{InvalidSignature, Kind, KoalaSuite, ParseError};
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
@@ -44,19 +44,20 @@ pub struct Rows {
 impl Rows {
     /// `witnesses` has one for each of [`Statement::signers`].
     pub fn new(
+        suite: KoalaSuite,
         statement: &Statement,
         tree: &Roster,
         witnesses: &[Witness],
     ) -> Result<Self, InvalidSignature> {
-        let hasher = Hasher::of(statement.suite);
+        let hasher = suite.hasher();
         let signed: Vec<_> = statement.signers().map(|(claim, _)| claim).zip(witnesses).collect();
         let (parts, frame): (Result<Vec<Self>, _>, _) = rayon::join(
             || signed.par_chunks(BATCH).map(|batch| Self::of_signatures(hasher, batch)).collect(),
-            || Self::of_statement(statement, tree, witnesses),
+            || Self::of_statement(suite, statement, tree, witnesses),
         );
         let mut rows = frame?;
         rows.append(&parts?);
-        rows.settle(statement.suite);
+        rows.settle(suite);
         Ok(rows)
     }
 
@@ -84,7 +85,8 @@ impl Rows {
     }
 
     /// The statement and roster tables.
-    pub fn of_statement(
+    fn of_statement(
+        suite: KoalaSuite,
         statement: &Statement,
         tree: &Roster,
         witnesses: &[Witness],
@@ -97,7 +99,7 @@ impl Rows {
             };
             statement::trace::member(kind, &witness.key, tree.node(depth, index as usize))
         });
-        let (hasher, records) = (Hasher::of(statement.suite), Records::new(statement)?);
+        let (hasher, records) = (suite.hasher(), Records::new(statement)?);
         Ok(Self {
             statement: statement::trace::rows(hasher, &records, members),
             roster: super::roster::trace::rows(statement, tree),
@@ -109,11 +111,11 @@ impl Rows {
         hasher: &Hasher,
         batch: &[(&UncheckedClaim, &Witness)],
     ) -> Result<Self, InvalidSignature> {
-        let (mut rows, mut jobs, mut keys) = (Self::default(), Vec::new(), Vec::new());
+        let (mut rows, mut checks, mut keys) = (Self::default(), Vec::new(), Vec::new());
         for &(UncheckedClaim { slot, message, .. }, Witness { key, signature }) in batch {
             match signature {
                 Signature::Xmss(signature) => {
-                    jobs.push(xmss::Job { par: key.par, slot: *slot, message, signature });
+                    checks.push(xmss::XmssCheck { par: key.par, slot: *slot, message, signature });
                     keys.push(key);
                 }
                 Signature::Bpqs(steps) => {
@@ -125,9 +127,9 @@ impl Rows {
                 }
             }
         }
-        for ((job, walk), key) in jobs.iter().zip(xmss::walk(hasher, &jobs)).zip(keys) {
+        for ((check, walk), key) in checks.iter().zip(xmss::walk(hasher, &checks)).zip(keys) {
             walk.check(key)?;
-            rows.push_xmss(job, &walk)?;
+            rows.push_xmss(check, &walk)?;
         }
         chain::trace::invert(&mut rows.chain);
         Ok(rows)
@@ -135,23 +137,23 @@ impl Rows {
 
     pub fn push_xmss(
         &mut self,
-        job: &xmss::Job<'_>,
+        check: &xmss::XmssCheck<'_>,
         walk: &xmss::Walk,
     ) -> Result<(), InvalidSignature> {
-        self.path.extend(path::trace::rows(job, walk));
-        self.push_one_time(&job.wots(), &walk.wots, Some(job.slot))
+        self.path.extend(path::trace::rows(check, walk));
+        self.push_one_time(&check.wots(), &walk.wots, Some(check.slot))
     }
 
     pub fn push_one_time(
         &mut self,
-        job: &wots::Job<'_>,
+        check: &wots::OneTimeCheck<'_>,
         walk: &wots::Walk,
         xmss_slot: Option<u32>,
     ) -> Result<(), InvalidSignature> {
         let digits = walk.digits.ok_or(InvalidSignature::NoCodeword)?;
-        let wrap = records::context(&job.context).wrap;
+        let wrap = records::context(&check.context).wrap;
         chain::trace::push_steps(&mut self.chain, &digits, &walk.steps, wrap);
-        self.wots.push(super::wots::trace::row(job, walk, xmss_slot));
+        self.wots.push(super::wots::trace::row(check, walk, xmss_slot));
         Ok(())
     }
 

@@ -5,10 +5,10 @@
 use std::collections::HashMap;
 
 use hq_columns::Columns;
-use hq_scheme::Suite;
-use hq_scheme::koala::encoding::HASH_LEN;
-use hq_scheme::koala::wots::{CAPACITY, LEAF_BLOCKS};
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher, WIDE, concat};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::HASH_LEN;
+use hq_suites::koala::wots::{CAPACITY, LEAF_BLOCKS};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, WIDE, concat};
 use p3_field::{Field, PrimeCharacteristicRing};
 use rayon::prelude::*;
 
@@ -27,7 +27,7 @@ struct Needs {
 }
 
 impl Rows {
-    pub fn settle(&mut self, suite: Suite) {
+    pub fn settle(&mut self, suite: KoalaSuite) {
         let air = |table| TableAir { suite, table, role: Role::Prover };
         let needs = [
             collect(air(Table::Wots), &mut self.wots, |row, outputs| {
@@ -95,7 +95,7 @@ fn collect<R: Columns<F> + Send>(
                 _ => {}
             });
         }
-        Hasher::of(air.suite).wide.permute_each(&mut states);
+        air.suite.hasher().wide.permute_each(&mut states);
         let outputs = states.chunks_exact(states.len() / rows.len());
         rows.iter_mut().zip(outputs).for_each(|(row, outputs)| set_spills(row, outputs));
         needs

@@ -6,11 +6,11 @@
 pub mod trace;
 
 use hq_columns::{columns, lift};
-use hq_scheme::Suite;
-use hq_scheme::koala::encoding::{CHAIN_END, CHAINS, DIGITS_PER_ELEMENT, DIVISOR, HASH_LEN, STEPS};
-use hq_scheme::koala::tweak::{CHAIN_STRIDE, POSITION_STRIDE};
-use hq_scheme::koala::wots::{CAPACITY, LEAF_BLOCKS, leaf_block};
-use hq_scheme::koala::{DIGEST_LEN, F, Hasher, PAR_LEN, RHO_LEN, concat};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::{CHAIN_END, CHAINS, DIGITS_PER_ELEMENT, DIVISOR, HASH_LEN, STEPS};
+use hq_suites::koala::tweak::{CHAIN_STRIDE, POSITION_STRIDE};
+use hq_suites::koala::wots::{CAPACITY, LEAF_BLOCKS, leaf_block};
+use hq_suites::koala::{DIGEST_LEN, F, PAR_LEN, RHO_LEN, concat};
 use p3_field::PrimeCharacteristicRing;
 
 use super::bus::{Chain, Context, Fact, Hash, OneTime, Place, Reached, SlotAndMessage};
@@ -42,7 +42,7 @@ columns! {
     }
 }
 
-pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>, suite: Suite) {
+pub fn eval<B: Builder>(builder: &mut B, row: &Row<B::Var>, suite: KoalaSuite) {
     // Guards. With flags of 1 and −1, a row that hashes nothing turns one kind of leaf into the other.
     builder.assert_bool(row.xmss);
     builder.assert_bool(row.bpqs);
@@ -128,9 +128,9 @@ fn eval_chains<B: Builder>(builder: &mut B, row: &Row<B::Var>) {
     }
 }
 
-fn eval_leaf<B: Builder>(builder: &mut B, row: &Row<B::Var>, active: &B::Expr, suite: Suite) {
+fn eval_leaf<B: Builder>(builder: &mut B, row: &Row<B::Var>, active: &B::Expr, suite: KoalaSuite) {
     // A constant, so that the forger does not choose where the sponge starts.
-    let mut capacity: [B::Expr; CAPACITY] = lift(&Hasher::of(suite).capacity);
+    let mut capacity: [B::Expr; CAPACITY] = lift(&suite.hasher().capacity);
     let (par, tweak) = (lift(&row.par), lift(&row.context.leaf_tweak));
     let ends = row.ends.each_ref().map(lift);
     for block in 0..LEAF_BLOCKS {

@@ -1,8 +1,8 @@
 //! The one-time table's row for one walked signature.
 
 use hq_columns::Columns;
-use hq_scheme::koala::encoding::{CHAINS, DIGITS_PER_ELEMENT, DIVISOR, HASH_LEN};
-use hq_scheme::koala::{F, wots};
+use hq_suites::koala::encoding::{CHAINS, DIGITS_PER_ELEMENT, DIVISOR, HASH_LEN};
+use hq_suites::koala::{F, wots};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 
 use super::{REMAINDER_WEIGHTS, Row};
@@ -17,16 +17,19 @@ pub fn padding() -> Row<F> {
 }
 
 /// The row of a signature in an XMSS tree at `slot`, or without a slot, of a BPQS key.
-pub fn row(job: &wots::Job<'_>, walk: &wots::Walk, slot: Option<u32>) -> Row<F> {
-    let context = records::context(&job.context);
+pub fn row(check: &wots::OneTimeCheck<'_>, walk: &wots::Walk, slot: Option<u32>) -> Row<F> {
+    let context = records::context(&check.context);
     let first_carried = CHAINS - context.carried.as_canonical_u32() as usize;
     let mut row = Row {
         xmss: F::from_bool(slot.is_some()),
         bpqs: F::from_bool(slot.is_none()),
-        vote: SlotAndMessage { message: job.message, slot: records::slot_limbs(slot.unwrap_or(0)) },
-        par: job.par,
+        vote: SlotAndMessage {
+            message: check.message,
+            slot: records::slot_limbs(slot.unwrap_or(0)),
+        },
+        par: check.par,
         context,
-        rho: job.signature.rho,
+        rho: check.signature.rho,
         carried: std::array::from_fn(|chain| F::from_bool(chain >= first_carried)),
         ends: walk.ends,
         capacities: walk.capacities,

@@ -1,8 +1,8 @@
 //! What each step's permutation takes from its own row.
 
-use hq_scheme::goldilocks::PAR_LEN;
-use hq_scheme::goldilocks::bpqs::XMSS_NAME;
-use hq_scheme::goldilocks::roster::{LEAF_TAG, NODE_TAG};
+use hq_suites::goldilocks::PAR_LEN;
+use hq_suites::goldilocks::bpqs::XMSS_NAME;
+use hq_suites::goldilocks::roster::{LEAF_TAG, NODE_TAG};
 
 use super::{Rule, Sink};
 use crate::row::{HALVES, LEFT, MESSAGE, RIGHT, ROSTER_CHILDREN, SEAT_PAR, SUFFIX, TWEAK};

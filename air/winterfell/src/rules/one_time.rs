@@ -1,8 +1,8 @@
 //! A one-time signature: its chains, the sponge over their ends, and the digits beside the sponge.
 
-use hq_scheme::goldilocks::encoding::{HASH_LEN, TARGET_SUM};
-use hq_scheme::goldilocks::tweak::POSITION_STRIDE;
-use hq_scheme::goldilocks::wots::{CAPACITY, LEAF_BLOCKS};
+use hq_suites::goldilocks::encoding::{HASH_LEN, TARGET_SUM};
+use hq_suites::goldilocks::tweak::POSITION_STRIDE;
+use hq_suites::goldilocks::wots::{CAPACITY, LEAF_BLOCKS};
 
 use super::{Rule, Sink};
 use crate::permutation::CONSTANTS;

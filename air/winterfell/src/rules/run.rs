@@ -9,8 +9,8 @@
 //! A seat fixes the address below it, and so does each step: no address needs a range check but a
 //! position, which only climbs can raise.
 
-use hq_scheme::goldilocks::PAR_LEN;
-use hq_scheme::goldilocks::xmss::HEIGHT;
+use hq_suites::goldilocks::PAR_LEN;
+use hq_suites::goldilocks::xmss::HEIGHT;
 
 use super::{Rule, Sink};
 use crate::row::{LEFT, RIGHT, SEAT_ROOT, number};

@@ -4,8 +4,8 @@ mod run;
 
 use std::collections::{BTreeMap, HashMap};
 
-use hq_scheme::goldilocks::roster::NODE_TAG;
-use hq_scheme::goldilocks::{DIGEST_LEN, concat};
+use hq_suites::goldilocks::roster::NODE_TAG;
+use hq_suites::goldilocks::{DIGEST_LEN, concat};
 use rayon::prelude::*;
 use winter_math::FieldElement;
 

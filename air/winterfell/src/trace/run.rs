@@ -1,11 +1,11 @@
 //! The rows of one signature: its run, then its chains. Each row is made from the one before.
 
-use hq_scheme::goldilocks::bpqs::{self, Address, XMSS_NAME};
-use hq_scheme::goldilocks::encoding::{CHAIN_END, STEPS};
-use hq_scheme::goldilocks::roster::LEAF_TAG;
-use hq_scheme::goldilocks::tweak::POSITION_STRIDE;
-use hq_scheme::goldilocks::wots::{CAPACITY, LEAF_BLOCKS};
-use hq_scheme::goldilocks::{DIGEST_LEN, PAR_LEN, Par, concat, wots, xmss};
+use hq_suites::goldilocks::bpqs::{self, Address, XMSS_NAME};
+use hq_suites::goldilocks::encoding::{CHAIN_END, STEPS};
+use hq_suites::goldilocks::roster::LEAF_TAG;
+use hq_suites::goldilocks::tweak::POSITION_STRIDE;
+use hq_suites::goldilocks::wots::{CAPACITY, LEAF_BLOCKS};
+use hq_suites::goldilocks::{DIGEST_LEN, PAR_LEN, Par, concat, wots, xmss};
 use winter_math::FieldElement;
 
 use crate::permutation::CONSTANTS;

@@ -6,12 +6,12 @@ use hq_committee::Committee;
 use hq_plonky3_air::Table;
 use hq_plonky3_air::path::GROUPS;
 use hq_plonky3_air::records::premises;
-use hq_scheme::Kind;
-use hq_scheme::koala::bpqs::{self, Step};
-use hq_scheme::koala::encoding::STEPS;
-use hq_scheme::koala::wots::LEAF_BLOCKS;
-use hq_scheme::koala::{roster, xmss};
 use hq_statement::{Capacity, Gauge, MemberSignature, NoRoom, Profile, nodes_above};
+use hq_suites::Kind;
+use hq_suites::koala::bpqs::{self, Step};
+use hq_suites::koala::encoding::STEPS;
+use hq_suites::koala::wots::LEAF_BLOCKS;
+use hq_suites::koala::{roster, xmss};
 use rayon::prelude::*;
 
 use super::memory::size;

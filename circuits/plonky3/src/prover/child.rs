@@ -3,11 +3,11 @@
 use hq_plonky3_air::merge::program::Program;
 use hq_plonky3_air::merge::trace::{Fork, Rows, Run, Witness};
 use hq_plonky3_air::records::Records;
-use hq_scheme::koala::{Digest, F, Hasher};
 use hq_statement::{StarkError, Statement};
+use hq_suites::koala::{Digest, F};
 use p3_matrix::Dimensions;
 
-use crate::{Circuit, Shape, codec, paths, recursion};
+use crate::{Circuit, Shape, codec, paths, recursion, suite_of};
 
 #[derive(Clone)]
 pub struct Child {
@@ -20,7 +20,7 @@ pub struct Child {
 
 impl Child {
     pub fn new(statement: &Statement, stark: &[u8]) -> Result<Self, StarkError> {
-        let circuit = Circuit::new(statement.suite, Shape::read(stark)?, ())?;
+        let circuit = Circuit::new(suite_of(statement)?, Shape::read(stark)?, ())?;
         Self::of_circuit(&circuit, circuit.records(statement)?, stark)
     }
 
@@ -31,7 +31,7 @@ impl Child {
         stark: &[u8],
     ) -> Result<Self, StarkError> {
         let mut proof = codec::decode(circuit, stark)?;
-        let digest = records.digest(Hasher::of(circuit.suite));
+        let digest = records.digest(circuit.suite.hasher());
         let inputs = [&digest[..], &codec::messages(circuit, &mut proof)].concat();
         let openings =
             codec::openings(circuit, &proof).map(|(leaves, siblings)| (leaves, siblings.to_vec()));

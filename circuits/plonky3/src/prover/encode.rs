@@ -4,7 +4,7 @@
 //! modulo `x^(n/2) ∓ root`. One root serves a whole block, and the cosets are simply the first
 //! blocks. Symbols come out in bit-reversed order, but for what [`position`] describes.
 
-use hq_scheme::koala::{F, Packed};
+use hq_suites::koala::{F, Packed};
 use p3_field::{PackedFieldPow2, PackedValue, PrimeCharacteristicRing, TwoAdicField};
 use p3_util::{reverse_bits_len, reverse_slice_index_bits};
 use rayon::prelude::*;

@@ -1,7 +1,8 @@
 //! Why a STARK was not made.
 
-use hq_scheme::{InvalidSignature, Unprovable};
 use hq_statement::StarkError;
+use hq_suites::InvalidSignature;
+use hq_suites::provable::Unprovable;
 
 use crate::MAX_SIGNATURES;
 

@@ -2,14 +2,14 @@
 
 use hq_committee::{Committee, Member};
 use hq_plonky3_air::trace::{Rows, Signature, Witness};
-use hq_scheme::koala::{bpqs, xmss};
-use hq_scheme::{InvalidSignature, Kind};
 use hq_statement::{Profile, Prover, ProverError, Statement};
+use hq_suites::koala::{Key, bpqs, xmss};
+use hq_suites::{InvalidSignature, Kind};
 use rayon::prelude::*;
 use tracing::info_span;
 
 use super::{StarkProveError, Trace};
-use crate::{Plonky3, Shape};
+use crate::{Plonky3, Shape, suite_of};
 
 impl Prover for Plonky3 {
     fn prove(
@@ -19,12 +19,13 @@ impl Prover for Plonky3 {
         signatures: &[&[u8]],
         profile: Profile,
     ) -> Result<Vec<u8>, ProverError> {
+        let suite = suite_of(statement)?;
         let rows = info_span!("rows").in_scope(|| rows(statement, committee, signatures))?;
         let too_large =
             StarkProveError::TooLarge { one_time: rows.wots.len(), steps: rows.bpqs.len() };
         let shape = Shape::smallest(profile, |table| rows.len(table)).ok_or(too_large)?;
         let digest = rows.statement[0].after;
-        let trace = info_span!("columns").in_scope(|| Trace::new(statement.suite, shape, &rows));
+        let trace = info_span!("columns").in_scope(|| Trace::new(suite, shape, &rows));
         drop(rows);
         Ok(trace.prove(&digest)?)
     }
@@ -40,7 +41,8 @@ pub fn rows(
     let witnesses = members.ok_or(StarkProveError::Mismatch)?.into_par_iter().zip(signatures);
     let witnesses: Vec<_> =
         witnesses.map(|(member, bytes)| witness(member, bytes)).collect::<Result<_, _>>()?;
-    Ok(Rows::new(statement, committee.roster(), &witnesses)?)
+    let tree = committee.tree().koala().ok_or(StarkProveError::Mismatch)?;
+    Ok(Rows::new(suite_of(statement)?, statement, tree, &witnesses)?)
 }
 
 fn witness(member: &Member, bytes: &[u8]) -> Result<Witness, StarkProveError> {
@@ -49,5 +51,5 @@ fn witness(member: &Member, bytes: &[u8]) -> Result<Witness, StarkProveError> {
     } else {
         Signature::Xmss(Box::new(xmss::Signature::decode(bytes).map_err(InvalidSignature::from)?))
     };
-    Ok(Witness { key: *member.public_key.koala(), signature })
+    Ok(Witness { key: Key::of(&member.public_key).map_err(InvalidSignature::from)?, signature })
 }

@@ -3,7 +3,7 @@
 //! Every claim weighs the cells of a block alike, up to a factor for each block. Summing each
 //! block under those weights first leaves a sumcheck that is a block's length times smaller.
 
-use hq_scheme::koala::{F, Packed};
+use hq_suites::koala::{F, Packed};
 use p3_field::{Algebra, ExtensionField, PackedFieldExtension, PrimeCharacteristicRing};
 use p3_multilinear_util::poly::Poly;
 use p3_sumcheck::strategy::sumcheck_coefficients_prefix;

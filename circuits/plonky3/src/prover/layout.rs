@@ -1,6 +1,6 @@
 //! The claims on the stacked polynomial, as the layout that Plonky3's WHIR prover takes.
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_challenger::{FieldChallenger, GrindingChallenger};
 use p3_field::PrimeCharacteristicRing;
 use p3_multilinear_util::point::Point;

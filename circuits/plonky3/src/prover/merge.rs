@@ -3,16 +3,15 @@
 use hq_plonky3_air::records::Records;
 use hq_plonky3_air::trace::Rows;
 use hq_plonky3_air::{Table, merge};
-use hq_scheme::Suite;
-use hq_scheme::koala::Hasher;
 use hq_statement::{Claim, Merger, ProofFile, ProverError, StarkError, Statement, TraceSize};
+use hq_suites::KoalaSuite;
 use rayon::prelude::*;
 use tracing::info_span;
 
 use super::memory::size;
 use super::{Child, StarkProveError, Trace};
 use crate::recursion::accepted;
-use crate::{MAX_CHILDREN, MAX_RECORDS, MAX_SIGNATURES, Plonky3, Shape, record_counts};
+use crate::{MAX_CHILDREN, MAX_RECORDS, MAX_SIGNATURES, Plonky3, Shape, record_counts, suite_of};
 
 impl Merger for Plonky3 {
     fn max_children(&self) -> usize {
@@ -37,7 +36,7 @@ impl Merger for Plonky3 {
 }
 
 fn prove(statement: &Statement, children: &[&ProofFile]) -> Result<Vec<u8>, StarkProveError> {
-    let suite = statement.suite;
+    let suite = suite_of(statement)?;
     let rows = info_span!("rows").in_scope(|| {
         let own =
             Records::merged(statement, &accepted::programs(suite)).map_err(StarkError::from)?;
@@ -58,14 +57,14 @@ fn prove(statement: &Statement, children: &[&ProofFile]) -> Result<Vec<u8>, Star
 }
 
 /// The rows, and how many of the programs' checks fail. Nothing else checks them before the verifier.
-pub fn rows(suite: Suite, own: &Records, children: &[Child]) -> (Rows, usize) {
+pub fn rows(suite: KoalaSuite, own: &Records, children: &[Child]) -> (Rows, usize) {
     let run = |(index, child): (usize, &Child)| {
         child.rows(children[..index].iter().map(|earlier| earlier.program.wires()).sum())
     };
     let (runs, failed): (Vec<_>, Vec<_>) = children.par_iter().enumerate().map(run).unzip();
     let programs: Vec<_> = runs.iter().map(|run| run.child[0].program).collect();
     let records: Vec<_> = children.iter().map(|child| child.records.clone()).collect();
-    let lists = merge::trace::Rows::of_lists(Hasher::of(suite), own, &records, &programs);
+    let lists = merge::trace::Rows::of_lists(suite.hasher(), own, &records, &programs);
     (Rows::merging(runs, lists), failed.iter().sum())
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_multilinear_util::point::Point;
 use p3_sumcheck::layout::{Layout, Table};
 use p3_sumcheck::{OpeningEvals, OpeningProtocol};

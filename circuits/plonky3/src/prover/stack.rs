@@ -1,6 +1,6 @@
 //! All columns as one polynomial, without copying them out of their tables.
 
-use hq_scheme::koala::{F, Packed};
+use hq_suites::koala::{F, Packed};
 use p3_field::PackedValue;
 use p3_sumcheck::layout::{Table, plan_stacked_layout};
 

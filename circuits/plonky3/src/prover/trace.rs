@@ -2,8 +2,8 @@
 
 use hq_plonky3_air::Table;
 use hq_plonky3_air::trace::Rows;
-use hq_scheme::Suite;
-use hq_scheme::koala::{Digest, F};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{Digest, F};
 use p3_matrix::dense::RowMajorMatrix;
 use p3_multi_stark::{ProverInstance, ProverInstances};
 use p3_sumcheck::layout::Table as Columns;
@@ -17,14 +17,14 @@ use crate::{Circuit, Shape, codec};
 /// Every cell of a proof. Nothing checks them before the verifier does.
 #[derive(Clone)]
 pub struct Trace {
-    pub suite: Suite,
+    pub suite: KoalaSuite,
     pub shape: Shape,
     /// For each of the shape's instances, one column after another.
     pub instances: Vec<(Table, Vec<F>)>,
 }
 
 impl Trace {
-    pub fn new(suite: Suite, shape: Shape, rows: &Rows) -> Self {
+    pub fn new(suite: KoalaSuite, shape: Shape, rows: &Rows) -> Self {
         let instances = shape.instances().into_par_iter().map(|part| {
             (part.table, rows.columns(suite, part.table, part.start, 1 << part.log_height))
         });

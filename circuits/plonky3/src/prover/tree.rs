@@ -6,7 +6,7 @@
 //! The codewords are never held whole: a few stripes at a time are encoded and absorbed, and the
 //! queried symbols are computed again. That is faster than faulting in the memory to keep them.
 
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Packed};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, Packed};
 use p3_field::{PackedValue, PrimeCharacteristicRing};
 use p3_sumcheck::layout::Table;
 use p3_symmetric::PseudoCompressionFunction;
@@ -14,7 +14,8 @@ use rayon::prelude::*;
 
 use super::encode::{Encoder, position};
 use super::stack::{LOG_LANES, Stack};
-use crate::merkle::{StripeTree, TreeHash};
+use crate::merkle::StripeTree;
+use crate::merkle_hash::MerkleHash;
 
 const NODES_PER_TASK: usize = 16;
 /// Vectors between stripes, which would otherwise all fall into the same cache sets.
@@ -34,18 +35,18 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(tables: Vec<Table<F>>, first_fold: usize, log_inv_rate: usize) -> Self {
-        let (hash, stack) = (TreeHash::default(), Stack::new(&tables, first_fold));
+        let stack = Stack::new(&tables, first_fold);
         let encoder = Encoder::new(stack.log_stripe + log_inv_rate);
-        let mut packed = vec![hash_leaves(&hash, &stack, &encoder)];
+        let mut packed = vec![hash_leaves(&stack, &encoder)];
         while let Some(below) = packed.last().filter(|level| level.len() > 2) {
             let (left, right) = below.split_at(below.len() / 2);
             let pairs = left.par_iter().zip(right).with_min_len(NODES_PER_TASK);
-            packed.push(pairs.map(|(&left, &right)| hash.compress([left, right])).collect());
+            packed.push(pairs.map(|(&left, &right)| MerkleHash.compress([left, right])).collect());
         }
         let mut tree = Self { tables, first_fold, encoder, packed, top: Vec::new() };
         for level in tree.packed.len()..=tree.encoder.log_len {
             let parent =
-                |at: usize| hash.compress([0, 1].map(|i| tree.node(level - 1, 2 * at + i)));
+                |at: usize| MerkleHash.compress([0, 1].map(|i| tree.node(level - 1, 2 * at + i)));
             let nodes = (0..1 << (tree.encoder.log_len - level)).map(parent).collect();
             tree.top.push(nodes);
         }
@@ -85,11 +86,11 @@ impl Tree {
     }
 }
 
-fn hash_leaves(hash: &TreeHash, stack: &Stack<'_>, encoder: &Encoder) -> Vec<Nodes> {
+fn hash_leaves(stack: &Stack<'_>, encoder: &Encoder) -> Vec<Nodes> {
     let stripes: Vec<_> = stack.stripes().collect();
     let (first, rest) = stripes.split_at(DIGEST_LEN);
     let (len, stride) = (stack.stripe_vectors(), stack.stripe_vectors() + STAGGER);
-    let mut symbols = Packed::zero_vec(TreeHash::RATE * stride);
+    let mut symbols = Packed::zero_vec(MerkleHash::RATE * stride);
     let mut leaves = Vec::with_capacity(1 << (encoder.log_len - LOG_LANES));
     for coset in 0..1 << (encoder.log_len - stack.log_stripe) {
         let encode = |group: &[&[&[Packed]]], symbols: &mut [Packed]| {
@@ -99,12 +100,14 @@ fn hash_leaves(hash: &TreeHash, stack: &Stack<'_>, encoder: &Encoder) -> Vec<Nod
         encode(first, &mut symbols);
         let start = |row: usize| std::array::from_fn(|stripe| symbols[stripe * stride + row]);
         leaves.par_extend((0..len).into_par_iter().with_min_len(NODES_PER_TASK).map(start));
-        for group in rest.chunks(TreeHash::RATE) {
+        for group in rest.chunks(MerkleHash::RATE) {
             encode(group, &mut symbols);
             let digests = leaves[coset * len..].par_iter_mut().with_min_len(NODES_PER_TASK);
             digests.enumerate().for_each(|(row, digest)| {
-                *digest =
-                    hash.absorb(digest, (0..group.len()).map(|at| symbols[at * stride + row]));
+                *digest = MerkleHash::absorb(
+                    digest,
+                    (0..group.len()).map(|at| symbols[at * stride + row]),
+                );
             });
         }
     }

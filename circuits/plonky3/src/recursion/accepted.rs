@@ -3,8 +3,8 @@
 //! Recording them all takes seconds, so `examples/programs.rs` writes their digests to
 //! `accepted.txt`, and a test holds that file to the code.
 
-use hq_scheme::koala::{Digest, bytes};
-use hq_scheme::{Suite, decode_hex};
+use hq_suites::koala::{Digest, bytes};
+use hq_suites::{KoalaSuite, Suite, decode_hex};
 
 use crate::Shape;
 
@@ -12,9 +12,9 @@ use crate::Shape;
 pub const PINNED: &str = include_str!("accepted.txt");
 
 /// One digest for each of [`Shape::all`].
-pub fn programs(suite: Suite) -> Vec<Digest> {
+pub fn programs(suite: KoalaSuite) -> Vec<Digest> {
     let digest = |line: &str| bytes::decode(&decode_hex(line.rsplit_once(' ')?.1).ok()?, "").ok();
-    let prefix = format!("{suite} ");
+    let prefix = format!("{} ", Suite::from(suite));
     let lines = PINNED.lines().filter(|line| line.starts_with(&prefix));
     lines.map(|line| digest(line).expect("a test holds the file to the code")).collect()
 }

@@ -2,7 +2,7 @@
 
 use hq_plonky3_air::TableAir;
 use hq_plonky3_air::merge::program::{self, Value, assert_zero};
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 use p3_multi_stark::fractional_gkr::transcript::{FractionGkrShape, ROUND_POLY_LEN};
 use p3_multi_stark::lookup::LookupPlan;

@@ -2,7 +2,7 @@
 
 use hq_plonky3_air::merge::LIMBS;
 use hq_plonky3_air::merge::program::{self, Value};
-use hq_scheme::koala::DIGEST_LEN;
+use hq_suites::koala::DIGEST_LEN;
 
 /// Only a base element has bits. Else the limbs that the transcript does not see are the forger's.
 pub fn read_base() -> Value {

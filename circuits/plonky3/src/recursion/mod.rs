@@ -15,7 +15,7 @@ mod transcript;
 
 use hq_plonky3_air::merge::LIMBS;
 use hq_plonky3_air::merge::program::Program;
-use hq_scheme::koala::{DIGEST_LEN, F};
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_multi_stark::transcript::MultiStarkShape;
 use p3_sumcheck::layout::commitment_domain_separator;
 

@@ -2,7 +2,7 @@
 
 use hq_plonky3_air::merge::LIMBS;
 use hq_plonky3_air::merge::program::{self, Value, assert_zero};
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 use p3_multilinear_util::point::Point;
 use p3_sumcheck::layout::{Verifier, plan_stacked_layout};

@@ -1,7 +1,7 @@
 //! The polynomials that a verifier evaluates. A point's first coordinate is its top variable.
 
 use hq_plonky3_air::merge::program::{Value, constants};
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::{Field, PrimeCharacteristicRing};
 
 /// The element whose powers are the extension field's basis.

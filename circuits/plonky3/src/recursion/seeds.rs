@@ -1,6 +1,6 @@
 //! Learns from Plonky3's own code which constants start each part of its transcript.
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_challenger::{CanObserve, CanSample, CanSampleBits, FieldChallenger, GrindingChallenger};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 

@@ -2,7 +2,7 @@
 
 use hq_plonky3_air::merge::program::{Value, assert_zero};
 use hq_plonky3_air::{DEGREE, TableAir};
-use hq_scheme::koala::{DIGEST_LEN, F};
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_air::symbolic::AirLayout;
 use p3_air::{Air, AirBuilder, BaseAir, RowWindow};
 use p3_field::PrimeCharacteristicRing;

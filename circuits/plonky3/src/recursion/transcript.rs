@@ -3,7 +3,7 @@
 use hq_plonky3_air::merge::LIMBS;
 use hq_plonky3_air::merge::program::{self, Limb, Value, assert_zero};
 use hq_plonky3_air::merge::sponge::RATE;
-use hq_scheme::koala::{DIGEST_LEN, F, concat};
+use hq_suites::koala::{DIGEST_LEN, F, concat};
 use p3_challenger::fs::{DomainSeparator, FieldUnit};
 use p3_field::PrimeCharacteristicRing;
 

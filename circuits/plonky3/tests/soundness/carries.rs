@@ -1,12 +1,12 @@
 //! A chain's tweaks may carry from the low limb to the high at any step, and still be proved.
 
 use hq_plonky3_air::records;
-use hq_scheme::Suite;
-use hq_scheme::koala::encoding::CHAINS;
-use hq_scheme::koala::{F, Hasher, tweak, xmss};
 use hq_soundness::forgery::carrying_slot;
 use hq_soundness::honest::{Signed, Signer};
 use hq_statement::Profile;
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::CHAINS;
+use hq_suites::koala::{F, Key, tweak, xmss};
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
@@ -14,7 +14,7 @@ use super::cells::signed;
 
 /// Proves a signature for each slot, which walks the whole of the chain named with it. Returns how
 /// many steps carried from the step before.
-fn prove_carries(suite: Suite, slots: &[(u32, usize)]) -> usize {
+fn prove_carries(suite: KoalaSuite, slots: &[(u32, usize)]) -> usize {
     let signer = |(seed, &(slot, chain))| whole_chain(suite, seed as u64, slot, chain);
     let signed = Signed::new(suite, &slots.par_iter().enumerate().map(signer).collect::<Vec<_>>());
     signed.prove(crate::SYSTEM, Profile::Fast);
@@ -23,7 +23,7 @@ fn prove_carries(suite: Suite, slots: &[(u32, usize)]) -> usize {
 }
 
 /// Position 1 carries before its chain starts, and position 8 after it ends.
-fn carries_on(chains: impl Iterator<Item = usize>, suite: Suite) {
+fn carries_on(chains: impl Iterator<Item = usize>, suite: KoalaSuite) {
     let mut slots = Vec::new();
     for chain in chains {
         for (position, wrap) in (1..=8).flat_map(|position| [(position, 0), (position, 255)]) {
@@ -38,14 +38,14 @@ fn carries_on(chains: impl Iterator<Item = usize>, suite: Suite) {
 
 #[test]
 fn tweaks_carry_at_every_position_of_the_first_and_last_chain() {
-    carries_on([0].into_iter(), Suite::Poseidon2);
-    carries_on([CHAINS - 1].into_iter(), Suite::Lean);
+    carries_on([0].into_iter(), KoalaSuite::Poseidon2);
+    carries_on([CHAINS - 1].into_iter(), KoalaSuite::Lean);
 }
 
 #[test]
 #[ignore = "1,472 signatures, each searched for"]
 fn tweaks_carry_at_every_position_of_every_chain() {
-    crate::SUITES.iter().for_each(|&suite| carries_on(0..CHAINS, suite));
+    KoalaSuite::ALL.iter().for_each(|&suite| carries_on(0..CHAINS, suite));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn tweaks_carry_at_high_slots_too() {
     let edges =
         [0, 1, 126, 127, 128, 254, once - 1, once, twice, u32::MAX - 15, u32::MAX - 13, u32::MAX];
     let slots = [&carrying[..], &edges.map(|slot| (slot, 4))].concat();
-    for &suite in crate::SUITES {
+    for &suite in KoalaSuite::ALL {
         assert!(prove_carries(suite, &slots) >= carrying.len());
     }
 }
@@ -96,12 +96,17 @@ fn the_carry_rule_gives_the_true_tweaks_at_every_slot_that_carries() {
 }
 
 /// A signature whose digit on `chain` is 0, so that it passes every tweak of that chain.
-pub fn whole_chain(suite: Suite, seed: u64, slot: u32, chain: usize) -> Signer {
+pub fn whole_chain(suite: KoalaSuite, seed: u64, slot: u32, chain: usize) -> Signer {
     let mut tries = (0..=u8::MAX).map(|byte| Signer::xmss(suite, seed, slot, [byte; 32].into()));
     let starts_at_zero = |one: &Signer| {
         let signature = &xmss::Signature::decode(&one.signature).unwrap();
-        let job = xmss::Job { par: one.key.koala().par, slot, message: &one.message, signature };
-        xmss::walk(Hasher::of(suite), &[job])[0].wots.digits.unwrap()[chain] == 0
+        let check = xmss::XmssCheck {
+            par: Key::of(&one.key).unwrap().par,
+            slot,
+            message: &one.message,
+            signature,
+        };
+        xmss::walk(suite.hasher(), &[check])[0].wots.digits.unwrap()[chain] == 0
     };
     tries.find(starts_at_zero).unwrap()
 }

@@ -9,9 +9,9 @@ use hq_plonky3_air::rounds::SuiteRounds;
 use hq_plonky3_air::trace::Rows;
 use hq_plonky3_air::trace::inspect::{Event, inspect};
 use hq_plonky3_air::{Role, Table, TableAir, chain, hash, merge, roster, statement};
-use hq_scheme::Suite;
-use hq_scheme::koala::{Digest, F, P};
 use hq_statement::Profile;
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{Digest, F, P};
 use p3_field::{Field, PrimeCharacteristicRing, PrimeField32};
 
 use super::sites::{Site, tables};
@@ -21,7 +21,7 @@ pub type Fact = (String, Vec<F>);
 
 #[derive(Clone)]
 pub struct Cells {
-    pub suite: Suite,
+    pub suite: KoalaSuite,
     pub public: Digest,
     /// Facts that one more row is taken to require: in a forgery, the false ones that it is after.
     pub wanted: Vec<Fact>,
@@ -42,12 +42,12 @@ pub fn signed(value: F) -> i64 {
 }
 
 /// The row that the prover pads `table` with.
-pub fn padding(suite: Suite, table: Table) -> Vec<F> {
+pub fn padding(suite: KoalaSuite, table: Table) -> Vec<F> {
     Rows::default().columns(suite, table, 0, 16).into_iter().step_by(16).collect()
 }
 
 impl Cells {
-    pub fn new(suite: Suite, rows: &Rows, public: Digest) -> Self {
+    pub fn new(suite: KoalaSuite, rows: &Rows, public: Digest) -> Self {
         fn widen<R: Columns<F>>(table: Table, rows: &[R]) -> Vec<Vec<F>> {
             let rest = F::zero_vec(table.width() - R::WIDTH);
             rows.iter().map(|row| [row.cells(), &rest].concat()).collect()

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use hq_plonky3::prover::Stripes;
 use hq_plonky3::{Circuit, codec};
 use hq_plonky3_air::{Builder, TableAir};
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_air::{Air, AirBuilder, BaseAir};
 use p3_lookup::{Count, InteractionBuilder};
 use p3_matrix::dense::RowMajorMatrix;

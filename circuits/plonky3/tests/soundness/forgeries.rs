@@ -3,12 +3,13 @@
 use hq_columns::Columns;
 use hq_plonky3_air::rounds::SuiteRounds;
 use hq_plonky3_air::{Table, chain, wots};
-use hq_scheme::koala::encoding::{CHAINS, DIVISOR, STEPS};
-use hq_scheme::koala::{F, P};
 use hq_soundness::adapter::{self, Adapter, accepted};
 use hq_soundness::forgery::{
     Chain, Encoding, Flaw, Forgery, Leaf, Outsider, Twist, Unsigned, carrying_slot,
 };
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::{CHAINS, DIVISOR, STEPS};
+use hq_suites::koala::{F, P};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Cells;
@@ -54,8 +55,8 @@ fn a_wrong_round_or_input_of_a_permutation() {
 
 #[test]
 fn a_row_for_a_digit_of_7() {
-    for &suite in crate::SUITES {
-        let mut forged = Cells::forge(suite, &Flaw::None.into());
+    for &suite in KoalaSuite::ALL {
+        let mut forged = Cells::forge(suite.into(), &Flaw::None.into());
         let cells = &mut forged.cells;
         assert_eq!(cells.rows(Table::Chain).len(), STEPS);
         let row = *wots::Row::view(&cells.rows(Table::Wots)[0]);

@@ -2,9 +2,9 @@
 
 use hq_columns::Columns;
 use hq_plonky3_air::{Table, bpqs, chain, hash, path, roster, statement, wots};
-use hq_scheme::koala::F;
-use hq_scheme::koala::encoding::CHAINS;
 use hq_soundness::adapter::Probe;
+use hq_suites::koala::F;
+use hq_suites::koala::encoding::CHAINS;
 use p3_field::Field;
 
 use super::cells::{Cells, padding};

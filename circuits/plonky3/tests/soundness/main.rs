@@ -17,16 +17,16 @@ mod sites;
 mod transcript;
 
 use hq_plonky3::prover::SYSTEM;
-use hq_plonky3::{Circuit, SUITES, Shape};
+use hq_plonky3::{Circuit, Shape};
 use hq_plonky3_air::Table;
 use hq_plonky3_air::trace::Rows;
-use hq_scheme::Suite;
-use hq_scheme::koala::F;
 use hq_soundness::adapter::{Adapter, Forged, Probe};
 use hq_soundness::attack::Attack;
 use hq_soundness::forgery::{Forgery, carrying_slot};
 use hq_soundness::honest::Signed;
 use hq_statement::{ProofSystem, StarkError};
+use hq_suites::koala::F;
+use hq_suites::{KoalaSuite, Suite};
 use p3_field::{Field, PrimeCharacteristicRing};
 use p3_multi_stark::zerocheck::ZerocheckError;
 
@@ -35,31 +35,38 @@ use self::sites::Site;
 
 hq_soundness::shared_tests!(crate::Cells);
 
+fn koala(suite: Suite) -> KoalaSuite {
+    KoalaSuite::of(suite).unwrap()
+}
+
 fn rows_of(signed: &Signed) -> Rows {
     hq_plonky3::prover::rows(&signed.statement, &signed.committee, &signed.signatures()).unwrap()
 }
 
 impl Adapter for Cells {
     const SYSTEM: ProofSystem = SYSTEM;
-    const SUITES: &[Suite] = SUITES;
     type Cell = F;
     type Place = (Table, usize);
     type Constraint = Site;
     type Sent = Vec<(Site, cells::Fact, F)>;
 
+    fn suites() -> Vec<Suite> {
+        KoalaSuite::ALL.iter().map(|&suite| suite.into()).collect()
+    }
+
     /// With a chain whose tweak carries.
     fn every_rule(suite: Suite) -> Signed {
-        let xmss = carries::whole_chain(suite, 1 << 40, carrying_slot(0, 4, 9), 0);
+        let xmss = carries::whole_chain(koala(suite), 1 << 40, carrying_slot(0, 4, 9), 0);
         Signed::with_every_bpqs_rule(suite, xmss)
     }
 
     fn honest(signed: &Signed) -> Self {
         let rows = rows_of(signed);
-        Self::new(signed.statement.suite, &rows, rows.statement[0].after)
+        Self::new(koala(signed.statement.suite), &rows, rows.statement[0].after)
     }
 
     fn forge(suite: Suite, forgery: &Forgery) -> Forged<Self> {
-        forger::forge(suite, forgery)
+        forger::forge(koala(suite), forgery)
     }
 
     /// A table, a name, and which of that name unless it is only the first.
@@ -109,7 +116,7 @@ impl Adapter for Cells {
     }
 
     fn header_bytes(suite: Suite, stark: &[u8]) -> usize {
-        let circuit = Circuit::new(suite, Shape::read(stark).unwrap(), ()).unwrap();
+        let circuit = Circuit::new(koala(suite), Shape::read(stark).unwrap(), ()).unwrap();
         Shape::BYTES + 2 * (circuit.commitment.whir.n_rounds() + 1)
     }
 

@@ -11,10 +11,6 @@ use hq_plonky3_air::rounds::{NARROW_CHECKPOINTS, WIDE_CHECKPOINTS};
 use hq_plonky3_air::trace::Rows;
 use hq_plonky3_air::wots::REMAINDER_WEIGHTS;
 use hq_plonky3_air::{Table, bpqs, chain, path, records, statement, wots};
-use hq_scheme::Suite;
-use hq_scheme::koala::encoding::{CHAINS, HASH_LEN};
-use hq_scheme::koala::wots::LEAF_BLOCKS;
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher};
 use hq_soundness::adapter::Adapter;
 use hq_soundness::forgery::Rule::{Certify, Climb, Join, Last, PairLeft, Xmss};
 use hq_soundness::forgery::{
@@ -22,6 +18,10 @@ use hq_soundness::forgery::{
     carrying_slot,
 };
 use hq_statement::StarkError;
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::{CHAINS, HASH_LEN};
+use hq_suites::koala::wots::LEAF_BLOCKS;
+use hq_suites::koala::{DIGEST_LEN, Digest, F};
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
@@ -114,7 +114,7 @@ pub fn only(objections: impl IntoIterator<Item = Site>, case: impl std::fmt::Deb
 }
 
 /// Sites that alone stand between a claim and its acceptance, though native verification fails it.
-fn needed_against_forgeries(suite: Suite) -> Vec<Site> {
+fn needed_against_forgeries(suite: KoalaSuite) -> Vec<Site> {
     let site = |forgery: &Forgery| {
         let forged = forge(suite, forgery);
         assert!(!forged.is_true, "{forgery:?} is a valid signature");
@@ -124,12 +124,12 @@ fn needed_against_forgeries(suite: Suite) -> Vec<Site> {
 }
 
 /// One element of a digest is only worth a forgery after a search, so these take a made-up digest.
-fn needed_for_the_whole_digest(suite: Suite) -> Vec<Site> {
+fn needed_for_the_whole_digest(suite: KoalaSuite) -> Vec<Site> {
     let site = |(start, end): (Digest, Digest)| {
         let mut row = statement::Row { active: F::ONE, ..Columns::zeroed() };
         row.before.digest = start;
         let input = records::absorb_input(F::ZERO, row.record.cells(), &start);
-        row.after = Hasher::of(suite).wide.compress(&input);
+        row.after = suite.hasher().wide.compress(&input);
         let mut rows = Rows { statement: vec![row], ..Rows::default() };
         rows.settle(suite);
         let public = std::array::from_fn(|i| row.after[i] + end[i]);
@@ -141,8 +141,8 @@ fn needed_for_the_whole_digest(suite: Suite) -> Vec<Site> {
 }
 
 /// Without a message that provides, honest rows no longer balance.
-fn needed_by_honest_rows(suite: Suite) -> Vec<Site> {
-    let cells = Cells::honest(&Cells::every_rule(suite));
+fn needed_by_honest_rows(suite: KoalaSuite) -> Vec<Site> {
+    let cells = Cells::honest(&Cells::every_rule(suite.into()));
     assert_eq!(cells.objections(), [].into());
     let sent = cells.verdicts().flat_map(|verdict| verdict.sent);
     sent.map(|(site, ..)| site).filter(|site| site.provides()).collect()
@@ -150,7 +150,7 @@ fn needed_by_honest_rows(suite: Suite) -> Vec<Site> {
 
 /// The guards, which keep counts at 0 or 1 and have the buses behind them. Each has a row that
 /// breaks no other constraint.
-fn guards(suite: Suite) -> Vec<Site> {
+fn guards(suite: KoalaSuite) -> Vec<Site> {
     let cells = Cells::new(suite, &Rows::default(), Digest::default());
     let broken = |table, at, change: &dyn Fn(&mut [F])| {
         let mut row = padding(suite, table);
@@ -187,24 +187,28 @@ fn guards(suite: Suite) -> Vec<Site> {
 
 #[test]
 fn every_constraint_and_message_is_needed() {
-    for &suite in crate::SUITES {
+    for &suite in KoalaSuite::ALL {
         let (forged, guards) = (needed_against_forgeries(suite), guards(suite));
         let others = [needed_for_the_whole_digest(suite), needed_by_honest_rows(suite)];
         let needed: BTreeSet<_> = [forged, guards, others.concat()].into_iter().flatten().collect();
         let all = Table::FLAT.into_iter().flat_map(Site::of);
         let survivors: Vec<_> = all.filter(|site| !needed.contains(site)).collect();
-        assert!(survivors.is_empty(), "{suite}: nothing notices the loss of {survivors:?}");
+        assert!(survivors.is_empty(), "{suite:?}: nothing notices the loss of {survivors:?}");
     }
 }
 
 #[test]
 #[ignore = "proves every forgery"]
 fn the_verifier_refuses_every_forgery() {
-    for &suite in crate::SUITES {
+    for &suite in KoalaSuite::ALL {
         for forgery in forgeries() {
             let forged = forge(suite, &forgery);
             let verdict = verify(&forged.statement, &forged.cells.prove());
-            assert_eq!(verdict, Err(StarkError::Invalid(Cells::refusal())), "{suite}: {forgery:?}");
+            assert_eq!(
+                verdict,
+                Err(StarkError::Invalid(Cells::refusal())),
+                "{suite:?}: {forgery:?}"
+            );
         }
     }
 }

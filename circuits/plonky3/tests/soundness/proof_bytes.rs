@@ -1,23 +1,23 @@
 //! Damage that only this system's encoding allows: its elements of 31 bits, and its lists.
 
 use hq_plonky3::Shape;
-use hq_scheme::Suite;
-use hq_scheme::koala::P;
 use hq_soundness::proof_bytes::Target;
 use hq_statement::{Profile, StarkError};
+use hq_suites::Suite;
+use hq_suites::koala::P;
 
 use crate::Cells;
 
 #[test]
 #[ignore = "a verification for each of some 25,000 elements"]
 fn a_flipped_bit_in_every_element() {
-    Target::new::<Cells>(Suite::default(), Profile::Small).flip_elements(1);
+    Target::new::<Cells>(Suite::Poseidon2, Profile::Small).flip_elements(1);
 }
 
 /// Only an element below 2^24 − 1 has room for it, and one in 128 is.
 #[test]
 fn an_element_plus_the_modulus() {
-    let target = Target::new::<Cells>(Suite::default(), Profile::Small);
+    let target = Target::new::<Cells>(Suite::Poseidon2, Profile::Small);
     let bit = |at: usize| u32::from(target.stark[at / 8] >> (at % 8) & 1);
     let value = |element| target.bits_of(element).rfold(0, |sum, at| sum << 1 | bit(at));
     let small: Vec<_> = (0..target.elements()).filter(|&at| value(at) + P < 1 << 31).collect();
@@ -36,7 +36,7 @@ fn an_element_plus_the_modulus() {
 /// The siblings are the only lists whose length the bytes give. A digest packs into 31 bytes.
 #[test]
 fn a_grown_or_shrunk_list_of_siblings() {
-    let target = Target::new::<Cells>(Suite::default(), Profile::Balanced);
+    let target = Target::new::<Cells>(Suite::Poseidon2, Profile::Balanced);
     for at in (Shape::BYTES..target.header).step_by(2) {
         let honest = u16::from_le_bytes([target.stark[at], target.stark[at + 1]]);
         for count in [0, honest.saturating_sub(1), honest + 1, 2 * honest, u16::MAX] {

@@ -2,10 +2,10 @@
 
 use hq_plonky3::merkle::{Paths, Root};
 use hq_plonky3::{Circuit, Ext, Shape, codec};
-use hq_scheme::Suite;
-use hq_scheme::koala::F;
 use hq_soundness::honest::Signed;
 use hq_statement::{Profile, StarkError};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::F;
 use p3_field::PrimeCharacteristicRing;
 use p3_multi_stark::MultiStarkProof;
 use p3_multilinear_util::poly::Poly;
@@ -128,8 +128,9 @@ impl Change {
 
 #[test]
 fn every_grown_or_shrunk_list_is_refused() {
-    let (statement, stark) = Signed::small_proof(crate::SYSTEM, Suite::default(), Profile::Small);
-    let circuit = Circuit::new(statement.suite, Shape::read(&stark).unwrap(), ()).unwrap();
+    let (statement, stark) =
+        Signed::small_proof(crate::SYSTEM, KoalaSuite::Poseidon2, Profile::Small);
+    let circuit = Circuit::new(KoalaSuite::Poseidon2, Shape::read(&stark).unwrap(), ()).unwrap();
     for number in 0.. {
         let mut proof = codec::decode(&circuit, &stark).unwrap();
         let mut change = Change { number, passed: 0, made: None };

@@ -6,11 +6,11 @@ use hq_plonky3::recursion::accepted;
 use hq_plonky3::{Circuit, MAX_SIGNATURES, Shape, codec};
 use hq_plonky3_air::path::GROUPS;
 use hq_plonky3_air::{DEGREE, Role, Table, TableAir};
-use hq_scheme::Suite;
-use hq_scheme::koala::encoding::STEPS;
-use hq_scheme::koala::{F, P, roster};
 use hq_soundness::honest::Signed;
 use hq_statement::{Profile, StarkError};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::encoding::STEPS;
+use hq_suites::koala::{F, P, roster};
 use p3_air::symbolic::AirLayout;
 use p3_lookup::InteractionSymbolicBuilder;
 use p3_whir::{FoldingFactor, ProtocolParameters, SecurityAssumption, WhirConfig};
@@ -20,13 +20,13 @@ use crate::sites::{Site, tables};
 
 #[test]
 fn no_shape_has_fewer_proven_bits_than_the_weakest_which_has_120() {
-    for &suite in crate::SUITES {
+    for &suite in KoalaSuite::ALL {
         let least = Circuit::new(suite, accepted::weakest(), ()).unwrap().security_bits().unwrap();
-        assert!(least >= 120.0, "{suite}: {least}");
+        assert!(least >= 120.0, "{suite:?}: {least}");
         Shape::all().par_bridge().for_each(|shape| {
             let report = Circuit::new(suite, shape, ()).unwrap().security().unwrap();
             let bits = report.security_bits().expect("every term is assessed");
-            assert!(bits >= least, "{suite} {shape}: {bits}");
+            assert!(bits >= least, "{suite:?} {shape}: {bits}");
         });
     }
 }
@@ -48,7 +48,7 @@ fn bus_counts_cannot_wrap() {
 #[test]
 fn the_accounting_sees_every_constraint_and_message() {
     for (&suite, table) in
-        crate::SUITES.iter().flat_map(|suite| tables().map(move |one| (suite, one)))
+        KoalaSuite::ALL.iter().flat_map(|suite| tables().map(move |one| (suite, one)))
     {
         let [provers, seen] = [Role::Prover, Role::Verifier].map(|role| {
             let air = TableAir { suite, table, role };
@@ -86,7 +86,7 @@ fn no_table_with_a_special_row_is_cut() {
 /// The floor outranks every other verdict, so any proof will do.
 #[test]
 fn weak_parameters_are_refused() {
-    let suite = Suite::default();
+    let suite = KoalaSuite::Poseidon2;
     let (statement, stark) = Signed::small_proof(crate::SYSTEM, suite, Profile::Fast);
     let mut circuit = Circuit::new(suite, Shape::read(&stark).unwrap(), ()).unwrap();
     let proof = codec::decode(&circuit, &stark).unwrap();
@@ -133,7 +133,7 @@ fn xmss_rows(signatures: usize, slots: usize, members: usize, table: Table) -> u
 
 #[test]
 fn the_most_xmss_signatures_fit_whatever_the_committee_and_slots() {
-    let rows = crate::rows_of(&Signed::small(Suite::default()));
+    let rows = crate::rows_of(&Signed::small(KoalaSuite::Poseidon2));
     Table::FLAT
         .into_iter()
         .for_each(|table| assert_eq!(rows.len(table), xmss_rows(3, 2, 3, table)));

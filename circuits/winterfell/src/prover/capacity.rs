@@ -1,8 +1,8 @@
 //! The rows that signatures take, one for each hash, and so the shape that holds them.
 
 use hq_committee::Committee;
-use hq_scheme::goldilocks::roster;
 use hq_statement::{Capacity, Gauge, MemberSignature, NoRoom, Profile, nodes_above};
+use hq_suites::goldilocks::roster;
 use hq_winterfell_air::trace::IDLE_ROWS;
 use rayon::prelude::*;
 

@@ -1,9 +1,9 @@
 //! Makes a STARK over signatures.
 
 use hq_committee::{Committee, Member};
-use hq_scheme::Kind;
-use hq_scheme::goldilocks::{Key, bpqs, bytes, xmss};
 use hq_statement::{Profile, Prover, ProverError, Statement};
+use hq_suites::Kind;
+use hq_suites::goldilocks::{Key, bpqs, bytes, xmss};
 use hq_winterfell_air::trace::{Opening, Rows, Signature, Witness};
 use hq_winterfell_air::{Base, Public, import};
 use rayon::prelude::*;

@@ -1,8 +1,8 @@
 //! What the planner is told is what the prover makes.
 
-use hq_scheme::Suite;
 use hq_soundness::honest::Signed;
 use hq_statement::{NoRoom, Profile};
+use hq_suites::Suite;
 use hq_winterfell::prover::{SYSTEM, rows};
 use hq_winterfell_air::trace::IDLE_ROWS;
 

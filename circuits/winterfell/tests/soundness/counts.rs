@@ -1,9 +1,9 @@
 //! For each bound on the sponge's blocks and the tree's levels, a false claim that it alone stops.
 
-use hq_scheme::goldilocks::layout::RHO_AT;
-use hq_scheme::goldilocks::{F, word};
 use hq_soundness::adapter::Adapter;
 use hq_soundness::forgery::{Flaw, Forgery, Path};
+use hq_suites::goldilocks::layout::RHO_AT;
+use hq_suites::goldilocks::{F, word};
 use hq_winterfell_air::permutation::CONSTANTS;
 use hq_winterfell_air::row::HALVES;
 use hq_winterfell_air::{Base, Columns};

@@ -1,13 +1,13 @@
 //! The flaws that every proof system shares, as changes to the rows of a run.
 
-use hq_scheme::goldilocks::bpqs::Role;
-use hq_scheme::goldilocks::encoding::{CHAINS, codeword, digits, has_target_sum};
-use hq_scheme::goldilocks::layout::RHO_AT;
-use hq_scheme::goldilocks::tweak::{CHAIN_STRIDE, POSITION_STRIDE, chain_base};
-use hq_scheme::goldilocks::wots::LEAF_BLOCKS;
 use hq_soundness::forgery::{
     At, Bpqs, Chain, Encoding, Flaw, Forgery, Leaf, Link, Outsider, Path, Rule, Twist, Unsigned,
 };
+use hq_suites::goldilocks::bpqs::Role;
+use hq_suites::goldilocks::encoding::{CHAINS, codeword, digits, has_target_sum};
+use hq_suites::goldilocks::layout::RHO_AT;
+use hq_suites::goldilocks::tweak::{CHAIN_STRIDE, POSITION_STRIDE, chain_base};
+use hq_suites::goldilocks::wots::LEAF_BLOCKS;
 use hq_winterfell_air::row::{HALVES, LEFT, RIGHT, SEAT_ROOT, SUFFIX, TWEAK};
 use hq_winterfell_air::{Base, Place, Row};
 

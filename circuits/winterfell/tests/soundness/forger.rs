@@ -2,13 +2,13 @@
 //!
 //! So every hash that a forgery leaves alone is right, and only the rule under test can refuse it.
 
-use hq_scheme::Suite;
-use hq_scheme::goldilocks::layout::RHO_AT;
-use hq_scheme::goldilocks::roster::Roster;
-use hq_scheme::goldilocks::{F, Hasher, Key, bpqs, bytes, encoding, wots, xmss};
 use hq_soundness::adapter::Forged;
 use hq_soundness::forgery::{At, DEPTH, Flaw, Forgery, Link, Outsider, Rule};
 use hq_statement::{Profile, Statement, UncheckedClaim};
+use hq_suites::Suite;
+use hq_suites::goldilocks::layout::RHO_AT;
+use hq_suites::goldilocks::roster::Roster;
+use hq_suites::goldilocks::{F, Key, bpqs, bytes, encoding, hasher, wots, xmss};
 use hq_winterfell::Shape;
 use hq_winterfell_air::row::{LEFT, ROSTER_CHILDREN, SEAT_ROOT};
 use hq_winterfell_air::trace::{Opening, Rows, Run, Signature, Witness};
@@ -135,7 +135,7 @@ impl Forger {
         let (seat, suite) = (rows[at], Suite::Goldilocks);
         let key = Key { root: export(&seat.hash.input[SEAT_ROOT]), par: export(&seat.par) };
         let members = forgery.members(key, || Key { root: [F::new(13); 4], par: [F::new(14); 3] });
-        let tree = Roster::new(Hasher::of(suite), members.iter().map(|(kind, key)| (*kind, key)));
+        let tree = Roster::new(hasher(), members.iter().map(|(kind, key)| (*kind, key)));
         let mut message = [0; 32];
         message[0] = seat.message[0].as_int() as u8;
         let (slot, signers) = (seat.slot.as_int() as u32, forgery.signers());

@@ -1,10 +1,10 @@
 //! The forgeries that are particular to this AIR. Each breaks one rule and nothing else.
 
-use hq_scheme::goldilocks::P;
 use hq_soundness::adapter::{Adapter, Forged, accepted};
 use hq_soundness::forgery::Rule::{Certify, Climb, Join, Last, PairLeft, Xmss};
 use hq_soundness::forgery::{At, Encoding, Flaw, Forgery, Link, Path, TOP, Unsigned};
 use hq_statement::StarkError;
+use hq_suites::goldilocks::P;
 use hq_winterfell::prover::prove_columns;
 use hq_winterfell::verify;
 use hq_winterfell_air::row::{LEFT, RIGHT, TWEAK};

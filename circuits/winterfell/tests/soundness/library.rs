@@ -56,7 +56,7 @@ impl RandomCoin for Spy {
 }
 
 fn honest() -> (Forged<Cells>, Proof) {
-    let forged = Cells::forge(hq_scheme::Suite::Goldilocks, &Flaw::None.into());
+    let forged = Cells::forge(hq_suites::Suite::Goldilocks, &Flaw::None.into());
     let proof = codec::decode(forged.cells.shape, &forged.cells.public, &forged.cells.prove());
     (forged, proof.unwrap())
 }

@@ -10,12 +10,12 @@ mod library;
 mod objections;
 mod proof_bytes;
 
-use hq_scheme::Suite;
 use hq_soundness::adapter::{Adapter, Forged, Probe};
 use hq_soundness::attack::Attack;
 use hq_soundness::forgery::{Forgery, carrying_slot};
 use hq_soundness::honest::{MESSAGE, Signed, Signer};
 use hq_statement::{Profile, ProofSystem, StarkError};
+use hq_suites::Suite;
 use hq_winterfell::Shape;
 use hq_winterfell::prover::{SYSTEM, prove_columns};
 use hq_winterfell_air::rules::{self, Rule};
@@ -39,13 +39,16 @@ pub struct Cells {
 
 impl Adapter for Cells {
     const SYSTEM: ProofSystem = SYSTEM;
-    const SUITES: &[Suite] = hq_winterfell::SUITES;
     type Cell = Base;
     /// Counted from the first row that is not idle.
     type Place = usize;
     /// With its number among all constraints.
     type Constraint = (Rule, usize);
     type Sent = Vec<(Base, Vec<Base>)>;
+
+    fn suites() -> Vec<Suite> {
+        vec![Suite::Goldilocks]
+    }
 
     fn every_rule(suite: Suite) -> Signed {
         let xmss = Signer::xmss(suite, 1 << 40, carrying_slot(0, 4, 9), MESSAGE.into());

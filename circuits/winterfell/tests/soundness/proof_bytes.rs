@@ -1,8 +1,8 @@
 //! Damage that only this system's encoding allows.
 
-use hq_scheme::Suite;
 use hq_soundness::proof_bytes::Target;
 use hq_statement::Profile;
+use hq_suites::Suite;
 use rayon::prelude::*;
 
 use crate::Cells;

@@ -3,7 +3,7 @@
 mod recorder;
 mod value;
 
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher, WIDE, concat};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, WIDE, concat};
 use p3_field::{PrimeCharacteristicRing, TwoAdicField};
 
 pub use self::recorder::{assert_zero, constants, draw, input, inverse, permute, query, tree};
@@ -136,7 +136,7 @@ impl Program {
     pub fn hashed(&self) -> impl Iterator<Item = (Text, [F; WIDE], Digest)> {
         self.text().into_iter().flatten().scan([F::ZERO; DIGEST_LEN], |digest, line| {
             let input = line.kind.absorb_input(digest, &line.operands);
-            *digest = Hasher::of(PROOF_SUITE).wide.compress(&input);
+            *digest = PROOF_SUITE.hasher().wide.compress(&input);
             Some((line, input, *digest))
         })
     }

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use hq_scheme::koala::{DIGEST_LEN, F};
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_field::PrimeCharacteristicRing;
 
 use super::{Advice, Kind, Limb, Op, Permute, Program, RATE, Tree, Value, Wire};

@@ -5,7 +5,7 @@
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
-use hq_scheme::koala::F;
+use hq_suites::koala::F;
 use p3_field::{Algebra, PrimeCharacteristicRing};
 
 use super::Wire;

@@ -1,7 +1,7 @@
 //! The rows of one run: one for each line, and the child table's row that ends it.
 
 use hq_columns::Columns;
-use hq_scheme::koala::{DIGEST_LEN, F, concat};
+use hq_suites::koala::{DIGEST_LEN, F, concat};
 use p3_field::{Field, PrimeCharacteristicRing, PrimeField32};
 
 use super::{Fork, Rows, Run};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use hq_columns::Columns;
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher, WIDE};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, Hasher, WIDE};
 use p3_field::{Field, PrimeCharacteristicRing, PrimeField32};
 use rayon::prelude::*;
 

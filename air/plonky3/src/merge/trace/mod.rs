@@ -5,7 +5,7 @@ mod lists;
 mod run;
 mod trees;
 
-use hq_scheme::koala::{F, NARROW};
+use hq_suites::koala::{F, NARROW};
 use p3_field::Algebra;
 
 pub use self::run::{Run, Witness};

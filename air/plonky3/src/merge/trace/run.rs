@@ -1,6 +1,6 @@
 //! Runs a program on one child, and gives every wire its value.
 
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher, NARROW, concat};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, NARROW, concat};
 use p3_field::{BasedVectorSpace, Field, PrimeCharacteristicRing, PrimeField32, TwoAdicField};
 
 use crate::merge::bus::halves;
@@ -52,7 +52,7 @@ impl<'a> Run<'a> {
                 Op::Permute(ref permute) => {
                     let mut state = run.state(permute);
                     state[RATE] += F::from_usize(permute.absorbed);
-                    Hasher::of(PROOF_SUITE).narrow.permute(&mut state);
+                    PROOF_SUITE.hasher().narrow.permute(&mut state);
                     let capacity = halves(&state[RATE..]).map(|half| wide(&half));
                     run.set(*wire, state[..RATE].iter().copied().map(Ext::from).chain(capacity));
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher, NARROW, concat};
+use hq_suites::koala::{DIGEST_LEN, Digest, F, NARROW, concat};
 use p3_field::{PrimeCharacteristicRing, TwoAdicField};
 
 use super::{Rows, Run};
@@ -33,7 +33,7 @@ impl Run<'_> {
             let (first, skipped) = (link * leaf::RATE, if link == 0 { 0 } else { DIGEST_LEN });
             let block: [F; leaf::RATE] = std::array::from_fn(|i| element(first + DIGEST_LEN + i));
             let input = concat(&[&digest, &block]);
-            digest = Hasher::of(PROOF_SUITE).wide.compress(&input);
+            digest = PROOF_SUITE.hasher().wide.compress(&input);
             let row = leaf::Row {
                 starts: F::from_bool(link == 0),
                 continues: F::from_bool(link > 0),

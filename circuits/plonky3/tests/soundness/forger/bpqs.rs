@@ -5,9 +5,9 @@ use hq_plonky3_air::bpqs::Row;
 use hq_plonky3_air::bus::SlotAndMessage;
 use hq_plonky3_air::records;
 use hq_plonky3_air::trace::bits;
-use hq_scheme::koala::bpqs::{self, Address, Domain, Role, Step};
-use hq_scheme::koala::{Digest, F, Key, PAR_LEN, wots};
 use hq_soundness::forgery::{At, Bpqs, Flaw, Link, Rule};
+use hq_suites::koala::bpqs::{self, Address, Domain, Role, Step};
+use hq_suites::koala::{Digest, F, Key, PAR_LEN, wots};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Forger;

@@ -5,11 +5,11 @@ use hq_plonky3_air::records::{self, Records};
 use hq_plonky3_air::statement::{Row, trace::member};
 use hq_plonky3_air::trace::Rows;
 use hq_plonky3_air::{roster, statement};
-use hq_scheme::Kind;
-use hq_scheme::koala::roster::Roster;
-use hq_scheme::koala::{Digest, F, Key, bytes};
 use hq_soundness::forgery::{DEPTH, Flaw, Outsider, Unsigned};
 use hq_statement::{Statement, UncheckedClaim};
+use hq_suites::Kind;
+use hq_suites::koala::roster::Roster;
+use hq_suites::koala::{Digest, F, Key, bytes};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Forger;
@@ -43,7 +43,7 @@ impl Forger<'_> {
         }
         let signers = forgery.signers();
         let mut statement = Statement {
-            suite: self.suite,
+            suite: self.suite.into(),
             committee_id: [0x1d; 32],
             root: bytes::of_digest(&tree.root()),
             members: 1 << DEPTH,

@@ -9,17 +9,17 @@ use hq_columns::Columns;
 use hq_plonky3_air::rounds::{Rounds, SuiteRounds};
 use hq_plonky3_air::trace::Rows;
 use hq_plonky3_air::{Table, chain, hash};
-use hq_scheme::koala::{DIGEST_LEN, F, Hasher, WIDE, wots::CAPACITY};
-use hq_scheme::{Message, Suite};
 use hq_soundness::adapter::Forged;
 use hq_soundness::forgery::{Flaw, Forgery, Leaf};
+use hq_suites::koala::{DIGEST_LEN, F, Hasher, WIDE, wots::CAPACITY};
+use hq_suites::{KoalaSuite, Message};
 use p3_field::PrimeCharacteristicRing;
 
 use crate::cells::Cells;
 
 struct Forger<'a> {
     forgery: &'a Forgery,
-    suite: Suite,
+    suite: KoalaSuite,
     hasher: &'static Hasher,
     message: Message,
     rows: Rows,
@@ -28,8 +28,8 @@ struct Forger<'a> {
     drawn: u32,
 }
 
-pub fn forge(suite: Suite, forgery: &Forgery) -> Forged<Cells> {
-    let (hasher, message) = (Hasher::of(suite), Message::from([0xa7; 32]));
+pub fn forge(suite: KoalaSuite, forgery: &Forgery) -> Forged<Cells> {
+    let (hasher, message) = (suite.hasher(), Message::from([0xa7; 32]));
     let mut forger =
         Forger { forgery, suite, hasher, message, rows: Rows::default(), bent: None, drawn: 1 };
     let (key, signature) = if forgery.links.is_empty() {

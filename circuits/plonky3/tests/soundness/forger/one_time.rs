@@ -10,11 +10,11 @@ use hq_plonky3_air::records;
 use hq_plonky3_air::rounds::SuiteRounds;
 use hq_plonky3_air::trace::bits;
 use hq_plonky3_air::wots::{REMAINDER_WEIGHTS, Row, trace::decompose};
-use hq_scheme::koala::encoding::{self, CHAIN_END, CHAINS, DIVISOR, HASH_LEN, TARGET_SUM};
-use hq_scheme::koala::tweak::{CHAIN_STRIDE, POSITION_STRIDE};
-use hq_scheme::koala::wots::{CAPACITY, Context, LEAF_BLOCKS, Signature, leaf_block};
-use hq_scheme::koala::{Digest, F, Par, WIDE, concat};
 use hq_soundness::forgery::{Chain, Encoding, Flaw, Leaf, Twist};
+use hq_suites::koala::encoding::{self, CHAIN_END, CHAINS, DIVISOR, HASH_LEN, TARGET_SUM};
+use hq_suites::koala::tweak::{CHAIN_STRIDE, POSITION_STRIDE};
+use hq_suites::koala::wots::{CAPACITY, Context, LEAF_BLOCKS, Signature, leaf_block};
+use hq_suites::koala::{Digest, F, Par, WIDE, concat};
 use p3_field::{Field, PrimeCharacteristicRing};
 
 use super::Forger;

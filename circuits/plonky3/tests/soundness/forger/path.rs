@@ -4,8 +4,8 @@ use hq_columns::Columns;
 use hq_plonky3_air::path::{GROUPS, LEVELS, Level, Row};
 use hq_plonky3_air::records;
 use hq_plonky3_air::trace::Rows;
-use hq_scheme::koala::{F, Key, tweak, xmss};
 use hq_soundness::forgery::{Encoding, Flaw, Path};
+use hq_suites::koala::{F, Key, tweak, xmss};
 use p3_field::PrimeCharacteristicRing;
 
 use super::Forger;

@@ -5,27 +5,28 @@ use hq_plonky3::prover::Child;
 use hq_plonky3::recursion::{self, accepted};
 use hq_plonky3::{Circuit, Shape, verify};
 use hq_plonky3_air::records::Records;
-use hq_scheme::Suite;
-use hq_scheme::koala::{DIGEST_LEN, F};
 use hq_soundness::adapter::{Adapter, Forged};
 use hq_soundness::forgery::{Flaw, Forgery, Outsider, Unsigned};
 use hq_soundness::honest::Signed;
 use hq_statement::{Profile, StarkError, Statement};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_field::PrimeCharacteristicRing;
 
 use super::scene::{self, SUITE};
 use crate::cells::Cells;
 
 /// Members 0 and 2 at one slot, and member 1 at the next.
-fn small(suite: Suite) -> (Statement, Child) {
+fn small(suite: KoalaSuite) -> (Statement, Child) {
     let (statement, stark) = Signed::small_proof(crate::SYSTEM, suite, Profile::Balanced);
     let child = Child::new(&statement, &stark).unwrap();
     (statement, child)
 }
 
 fn merge(statement: Statement, child: Child) -> Forged<Cells> {
-    let own = Records::merged(&statement, &accepted::programs(statement.suite)).unwrap();
-    let cells = scene::cells(statement.suite, &own, &[child]);
+    let suite = crate::koala(statement.suite);
+    let own = Records::merged(&statement, &accepted::programs(suite)).unwrap();
+    let cells = scene::cells(suite, &own, &[child]);
     Forged { statement, cells, is_true: false }
 }
 
@@ -39,7 +40,7 @@ fn refused_by(table: &str, forged: &Forged<Cells>, case: &str) {
 
 #[test]
 fn a_true_merge_has_the_bits_of_the_weakest_shape() {
-    for &suite in crate::SUITES {
+    for &suite in KoalaSuite::ALL {
         let (statement, child) = small(suite);
         let Forged { statement, cells, .. } = merge(statement, child);
         assert_eq!(cells.complaints(), [""; 0]);
@@ -78,7 +79,7 @@ fn a_tampered_child() {
 #[test]
 fn a_child_that_proves_a_forgery() {
     for flaw in [Flaw::Outsider(Outsider::PaddingRoot), Flaw::Unsigned(Unsigned::Plain)] {
-        let Forged { statement, cells, .. } = Cells::forge(SUITE, &Forgery::xmss(flaw));
+        let Forged { statement, cells, .. } = Cells::forge(SUITE.into(), &Forgery::xmss(flaw));
         let child = Child::new(&statement, &cells.prove()).unwrap();
         assert_eq!(child.rows(0).1, 1, "only the zerocheck's last check fails");
         refused_by("Arithmetic require wire", &merge(statement, child), "a forged child");
@@ -126,7 +127,7 @@ fn a_child_that_took_its_own_child_on_trust() {
 }
 
 #[track_caller]
-fn misstated(suite: Suite, objections: &str, change: impl FnOnce(&mut Statement)) {
+fn misstated(suite: KoalaSuite, objections: &str, change: impl FnOnce(&mut Statement)) {
     let (mut statement, child) = small(suite);
     change(&mut statement);
     let mut forged = merge(statement, child);
@@ -149,7 +150,7 @@ fn a_child_of_another_committee() {
 
 #[test]
 fn a_bit_that_no_child_has() {
-    for &suite in crate::SUITES {
+    for &suite in KoalaSuite::ALL {
         misstated(suite, "Merged require union", |own| own.claims[0].signers = vec![0, 1, 2]);
     }
 }

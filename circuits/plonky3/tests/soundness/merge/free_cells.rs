@@ -5,8 +5,8 @@ use hq_plonky3_air::merge::{
     arithmetic, branch, child, constant, draw, inherited, leaf, merged, query, sponge,
 };
 use hq_plonky3_air::{Table, records};
-use hq_scheme::koala::{DIGEST_LEN, F};
 use hq_soundness::free_cells::assert_bound;
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_field::Field;
 
 use super::scene::every_rule;

@@ -6,8 +6,8 @@ use hq_plonky3_air::merge::line::{Kind, Line};
 use hq_plonky3_air::merge::sponge::{Duplex, RATE};
 use hq_plonky3_air::merge::{LIMBS, arithmetic, constant, query};
 use hq_plonky3_air::trace::bits;
-use hq_scheme::koala::{F, P};
 use hq_soundness::adapter::Adapter;
+use hq_suites::koala::{F, P};
 use p3_field::{Field, PrimeCharacteristicRing};
 
 use super::scene::{HONEST, WIDTH, with_row};

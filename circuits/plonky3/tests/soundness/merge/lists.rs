@@ -9,8 +9,8 @@ use hq_plonky3_air::merge::{LIMBS, child, inherited, merged};
 use hq_plonky3_air::path::GROUPS;
 use hq_plonky3_air::records::{self, RUN, Records, TRAILER_COUNTS};
 use hq_plonky3_air::trace::bits;
-use hq_scheme::koala::{DIGEST_LEN, Digest, F, Hasher};
 use hq_soundness::adapter::Adapter;
+use hq_suites::koala::{DIGEST_LEN, Digest, F};
 use p3_field::{Field, PrimeCharacteristicRing, PrimeField32};
 
 use super::scene::{self, HONEST, SLOT, SUITE, echo, flat, merged, one_run};
@@ -101,7 +101,7 @@ fn keep(cells: &mut Cells, at: usize) -> &mut Inherited {
 /// Hashes the entry's record onto `before`, and returns the result.
 fn rehash(entry: &mut Entry<F>, flag: F, before: Digest) -> Digest {
     let input = records::absorb_input(flag, entry.record.cells(), &before);
-    let [after @ .., spill] = Hasher::of(SUITE).wide.compress::<{ DIGEST_LEN + 1 }>(&input);
+    let [after @ .., spill] = SUITE.hasher().wide.compress::<{ DIGEST_LEN + 1 }>(&input);
     (entry.before.digest, entry.after, entry.spill) = (before, after, spill - input[DIGEST_LEN]);
     after
 }

@@ -10,7 +10,7 @@ use hq_plonky3_air::merge::sponge::Duplex;
 use hq_plonky3_air::merge::{PROOF_SUITE, branch, inherited, leaf, link, merged};
 use hq_plonky3_air::rounds::{NARROW_CHECKPOINTS, SuiteRounds, WIDE_CHECKPOINTS};
 use hq_plonky3_air::trace::{Rows, bits};
-use hq_scheme::koala::{Digest, F};
+use hq_suites::koala::{Digest, F};
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 

@@ -10,9 +10,10 @@ use hq_plonky3_air::merge::LIMBS;
 use hq_plonky3_air::merge::line::Kind;
 use hq_plonky3_air::merge::program::{Advice, Op, Program, Wire};
 use hq_plonky3_air::merge::trace::Run;
-use hq_scheme::koala::{DIGEST_LEN, F};
 use hq_soundness::honest::Signed;
 use hq_statement::Profile;
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{DIGEST_LEN, F};
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
@@ -118,12 +119,12 @@ fn assert_has_every_check(program: &Program, circuit: &Circuit<()>, name: &str) 
 
 #[test]
 fn every_program_is_pinned_fits_and_is_whole() {
-    for &suite in crate::SUITES {
+    for &suite in KoalaSuite::ALL {
         let (shapes, pinned) = (Vec::from_iter(Shape::all()), accepted::programs(suite));
         assert_eq!(shapes.len(), pinned.len());
         shapes.into_par_iter().zip(pinned).for_each(|(shape, digest)| {
             let circuit = Circuit::new(suite, shape, ()).unwrap();
-            let (program, name) = (program(&circuit), format!("{suite} {shape}"));
+            let (program, name) = (program(&circuit), format!("{suite:?} {shape}"));
             assert_eq!(program.digest(), digest, "{name}: write accepted.txt again");
             assert_fits(&program, &name);
             assert_no_limb_is_unbound(&program, &name);

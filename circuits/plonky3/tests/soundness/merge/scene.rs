@@ -10,16 +10,16 @@ use hq_plonky3_air::Table;
 use hq_plonky3_air::merge::program::{self, Limb, Program, Value};
 use hq_plonky3_air::merge::trace::Witness;
 use hq_plonky3_air::records::Records;
-use hq_scheme::Suite;
-use hq_scheme::koala::{Digest, F, Hasher, WIDE};
 use hq_statement::{Statement, UncheckedClaim};
+use hq_suites::KoalaSuite;
+use hq_suites::koala::{Digest, F, WIDE};
 use p3_field::PrimeCharacteristicRing;
 use p3_matrix::Dimensions;
 
 use crate::cells::{Cells, Fact, padding};
 use crate::sites::tables;
 
-pub const SUITE: Suite = Suite::Poseidon2;
+pub const SUITE: KoalaSuite = KoalaSuite::Poseidon2;
 pub const SLOT: u32 = 7;
 /// The bits that each draw of [`every_op`] keeps.
 pub const WIDTH: usize = 12;
@@ -36,7 +36,7 @@ fn statement(votes: &[ShortClaim]) -> Statement {
         UncheckedClaim { slot, message: [byte; 32].into(), signers }
     };
     let claims = votes.iter().map(claim).collect();
-    Statement { suite: SUITE, committee_id: [0x5c; 32], root: [1; 32], members: 64, claims }
+    Statement { suite: SUITE.into(), committee_id: [0x5c; 32], root: [1; 32], members: 64, claims }
 }
 
 pub fn flat(votes: &[ShortClaim]) -> Records {
@@ -56,7 +56,7 @@ fn read_digest() -> [Value; 2] {
 
 /// Its inputs are the digest of `records`.
 pub fn echo(records: Records) -> Child {
-    let inputs = records.digest(Hasher::of(SUITE)).to_vec();
+    let inputs = records.digest(SUITE.hasher()).to_vec();
     let witness = Witness { inputs, leaves: Vec::new() };
     Child { program: Program::record(read_digest), records, witness, siblings: Vec::new() }
 }
@@ -85,14 +85,14 @@ pub fn every_op(records: Records) -> Child {
     let leaves: Vec<_> = (0..TREE.height).map(leaf).collect();
     let rows: Vec<_> = leaves.iter().map(Vec::as_slice).collect();
     let root = paths::root(TREE, &[0, 1, 2, 3], &rows, &[]).unwrap();
-    let inputs = [records.digest(Hasher::of(SUITE)), root].concat();
+    let inputs = [records.digest(SUITE.hasher()), root].concat();
     Child { program, records, witness: Witness { inputs, leaves }, siblings: vec![Vec::new()] }
 }
 
 /// What the honest prover makes of them, whether or not `own` follows.
-pub fn cells(suite: Suite, own: &Records, children: &[Child]) -> Cells {
+pub fn cells(suite: KoalaSuite, own: &Records, children: &[Child]) -> Cells {
     let (rows, _) = merge::rows(suite, own, children);
-    Cells::new(suite, &rows, own.digest(Hasher::of(suite)))
+    Cells::new(suite, &rows, own.digest(suite.hasher()))
 }
 
 /// One true claim, of one child that runs [`every_op`] as `change` leaves it.

@@ -7,7 +7,7 @@ use hq_plonky3_air::Table;
 use hq_plonky3_air::merge::branch::Fork;
 use hq_plonky3_air::merge::bus::Leaf;
 use hq_plonky3_air::merge::{LIMBS, leaf, query};
-use hq_scheme::koala::{DIGEST_LEN, F, WIDE};
+use hq_suites::koala::{DIGEST_LEN, F, WIDE};
 use p3_field::PrimeCharacteristicRing;
 
 use super::scene::{HONEST, one_run, with_row};
