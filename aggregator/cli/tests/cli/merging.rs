@@ -155,9 +155,19 @@ fn goldilocks_says_that_it_has_no_recursion() {
         "merge a.bin a.bin",
         &format!("split --slot 0 --message {} a.bin", message(1)),
         "prove --part-size 1 votes.jsonl",
-        "prove --max-memory 1GiB votes.jsonl",
     ] {
         make(&sandbox, line, 2).says("the goldilocks suite has no recursion");
     }
     assert!(!sandbox.path("proof.bin").exists());
+}
+
+#[test]
+fn goldilocks_keeps_a_memory_limit_or_refuses() {
+    let (committee, lines) = signed_in(Suite::Goldilocks, 2, 0, message(1));
+    let sandbox = Sandbox::with_committee(&committee);
+    sandbox.write("votes.jsonl", jsonl(&lines));
+    sandbox.prove("--max-memory 10MiB votes.jsonl", 2).says("the limit is 10 MiB");
+    assert!(!sandbox.path("proof.bin").exists());
+    sandbox.prove("--max-memory 1GiB votes.jsonl", 0);
+    assert!(sandbox.path("proof.bin").exists());
 }

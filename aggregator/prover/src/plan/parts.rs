@@ -23,8 +23,7 @@ pub fn cut(
     let admit =
         |run| budget.admit(gauge(run).map_err(|lack| ProveError::no_room(lack, options.profile))?);
     let Some(merger) = system.merger else {
-        let wants_parts = options.max_memory.is_some()
-            || options.part_size.is_some_and(|size| size.get() < count);
+        let wants_parts = options.part_size.is_some_and(|size| size.get() < count);
         return if count > most {
             Err(ProveError::TooManySignatures(count))
         } else if wants_parts {

@@ -118,10 +118,28 @@ fn a_suite_without_recursion_is_asked_for_its_room_before_anything_is_proved() {
         let memory = memory_for_one_stark(&committee, &Vec::from_iter(copies(count)), profile);
         (Plan::new(&aggregator, profile.into(), 1).map(|plan| plan.jobs()), memory.is_some())
     };
-    assert_eq!(plan(3000, Profile::Balanced), (Ok(1), true));
-    let (refusal, fits) = plan(3000, Profile::Small);
+    assert_eq!(plan(2000, Profile::Balanced), (Ok(1), true));
+    let (refusal, fits) = plan(2000, Profile::Small);
     assert!(matches!(refusal, Err(ProveError::TooManyHashes { room: 262_144, .. })), "{refusal:?}");
     assert!(!fits);
+}
+
+#[test]
+fn a_suite_without_recursion_keeps_a_memory_limit_or_refuses() {
+    let mut options = SampleOptions::new(16);
+    options.suite = hq_circuits::Suite::Goldilocks;
+    let (committee, lines) = sampled(&options);
+    let stark = memory_for_one_stark(&committee, &lines, Profile::default()).unwrap();
+    let mut aggregator = Aggregator::new(&committee);
+    assert!(aggregator.add(lines).iter().all(Result::is_ok));
+    let plan = |limit| {
+        let options = Options { max_memory: Some(limit), ..<_>::default() };
+        Plan::new(&aggregator, options, 1).map(|plan| plan.jobs())
+    };
+    // The limit also counts the signatures and the committee.
+    let Err(ProveError::TooLittleMemory { needed, .. }) = plan(stark) else { panic!("it fits") };
+    assert!(needed < stark + (1 << 20));
+    assert_eq!(plan(needed), Ok(1));
 }
 
 #[test]
