@@ -147,7 +147,7 @@ impl<'a> Plan<'a> {
             *self.committee.summary(),
             claims.clone(),
         );
-        Ok(Task { draft: draft.map_err(ProveError::TooLarge)?.into(), input })
+        Ok(Task { draft: draft.map_err(ProveError::TooLarge)?.into(), input, system: self.system })
     }
 
     /// Runs the jobs here, one after another, each on all cores.
@@ -195,3 +195,5 @@ fn uncovered<'a>(aggregator: &'a Aggregator<'_>, covered: &[Claim]) -> Vec<Membe
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod toy;

@@ -11,6 +11,7 @@ pub struct Task<'a> {
     /// The result, but for its STARK.
     pub draft: Proof,
     pub input: Input<'a>,
+    pub(super) system: ProofSystem,
 }
 
 pub enum Input<'a> {
@@ -30,7 +31,7 @@ impl<'a> Task<'a> {
                 "the job has circuit version {asked}; this release proves version {made}"
             )));
         }
-        Ok(Self { draft, input })
+        Ok(Self { draft, input, system })
     }
 
     /// Makes the STARK on all cores.
@@ -42,7 +43,7 @@ impl<'a> Task<'a> {
     }
 
     fn stark(&self) -> Result<Vec<u8>, ProveError> {
-        let (system, statement) = (self.system(), &self.draft.file().statement());
+        let (system, statement) = (self.system, &self.draft.file().statement());
         let stark = match &self.input {
             Input::Signatures { committee, profile, signatures } => {
                 system.prover.prove(statement, committee, signatures, *profile)
@@ -55,17 +56,13 @@ impl<'a> Task<'a> {
         stark.map_err(|error| ProveError::Stark(error.to_string()))
     }
 
-    fn system(&self) -> ProofSystem {
-        system_for(self.draft.committee().suite())
-    }
-
     /// The result, if `stark` proves the draft's claims in the profile asked for.
     pub fn accept<'c>(
         &self,
         committee: impl Into<Trusted<'c>>,
         stark: Vec<u8>,
     ) -> Result<Proved, String> {
-        let system = self.system();
+        let system = self.system;
         // From the file's bytes, as a verifier will see it.
         let bytes = self.draft.file().clone().with_stark(stark).map_err(text)?.to_bytes();
         let limit = |_, version| (version == system.circuit_version).then(|| system.max_signers());

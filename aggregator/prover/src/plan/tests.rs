@@ -34,7 +34,7 @@ fn pretending<'c>(committee: &'c Committee, raw: &[Claim], proofs: &[&[Claim]]) 
     aggregator
 }
 
-fn part_sizes(plan: &Plan<'_>) -> Vec<usize> {
+pub fn part_sizes(plan: &Plan<'_>) -> Vec<usize> {
     let size = |job: &PlannedStark<'_>| {
         if let Work::Part(run) = &job.work { Some(run.len()) } else { None }
     };
