@@ -5,7 +5,7 @@
 use criterion::{
     BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
 };
-use hq_keys::SampleKey;
+use hq_keys::testing::SampleKey;
 use hq_prover::Aggregator;
 use hq_prover::circuits::{
     Committee, Kind, Member, Message, Policy, Profile, SignatureLine, Suite, Threshold,

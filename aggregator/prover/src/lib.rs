@@ -29,16 +29,6 @@ mod vote;
 
 #[doc(hidden)]
 pub mod plan;
-#[doc(hidden)]
-pub mod recursion {
-    pub use hq_plonky3::MAX_CHILDREN;
-}
-#[doc(hidden)]
-pub mod winterfell {
-    pub mod memory {
-        pub use crate::plan::memory_for_one_stark as needed;
-    }
-}
 
 pub use aggregator::{Added, Aggregator, Stage};
 pub use equivocation::Equivocation;

@@ -24,9 +24,6 @@ pub use hq_committee::{
     BadRecord, Committee, CommitteeError, CommitteeId, CommitteeSummary, MAX_MEMBERS, Member,
     Record, SignatureLine, UnknownSigner, Warning, parse_signatures, read_signatures,
 };
-#[cfg(feature = "plonky3")]
-#[doc(hidden)]
-pub use hq_plonky3::check_merged_size;
 pub use hq_scheme::{
     Checkpoint, InvalidSignature, Kind, Message, ParseError, PublicKey, Signed, Suite, Unprovable,
     decode_hex, encode_hex, verify as verify_signature, verify_with_checkpoint,

@@ -65,26 +65,6 @@ impl Proof {
     pub const fn file(&self) -> &ProofFile {
         &self.0
     }
-
-    #[doc(hidden)]
-    pub fn new(committee: CommitteeSummary, claims: Vec<Claim>) -> Result<Self, MalformedProof> {
-        ProofFile::draft(crate::CIRCUIT_VERSION, committee, claims).map(Self)
-    }
-
-    #[doc(hidden)]
-    pub fn with_stark(self, stark: Vec<u8>) -> Result<Self, MalformedProof> {
-        self.0.with_stark(stark).map(Self)
-    }
-
-    #[doc(hidden)]
-    pub fn stark(&self) -> &[u8] {
-        self.0.stark()
-    }
-
-    #[doc(hidden)]
-    pub fn statement(&self) -> hq_statement::Statement {
-        self.0.statement()
-    }
 }
 
 impl From<ProofFile> for Proof {

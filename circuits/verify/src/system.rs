@@ -70,10 +70,3 @@ pub fn verifier(file: &ProofFile) -> Result<&'static dyn Verifier, StarkError> {
 pub fn shape_of(file: &ProofFile) -> Result<StarkShape, StarkError> {
     verifier(file)?.shape(file.stark())
 }
-
-/// The profile that `stark` names, and its shape in words.
-pub fn shape(suite: Suite, stark: &[u8]) -> Result<(crate::Profile, String), StarkError> {
-    let system = System::of(suite, 1).ok_or(StarkError::UnknownCircuit { suite, version: 1 })?;
-    let verifier = system.verifier().map_err(|feature| StarkError::LeftOut { suite, feature })?;
-    verifier.shape(stark).map(|shape| (shape.profile, shape.name))
-}

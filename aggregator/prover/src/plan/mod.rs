@@ -28,12 +28,6 @@ pub use self::task::{Input, Task};
 pub use crate::systems::system_for;
 use crate::{Aggregator, Options, ProveError, Proved, Stage};
 
-pub const SIGNATURES_PER_CHILD: usize = 256;
-
-pub fn least_memory_to_merge() -> u64 {
-    memory_to_merge(hq_circuits::Suite::default()).unwrap_or(0)
-}
-
 pub struct Plan<'a> {
     system: ProofSystem,
     committee: &'a Committee,

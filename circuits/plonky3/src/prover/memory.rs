@@ -6,7 +6,7 @@ use crate::{Plonky3, Shape};
 
 /// Any 4,096 XMSS signatures of a vote fit, and 32,768 of them stay under 4 GiB with their input.
 const DEFAULT_STARK_CELLS: u64 = (7 << 29) / bytes_per_cell(Profile::Balanced);
-/// Fitted to the peaks of `hq-benches table`.
+/// Fitted to the peaks of `cargo benchmark`.
 const BASE_BYTES: u64 = 32 << 20;
 
 impl Memory for Plonky3 {
