@@ -43,11 +43,6 @@ impl BadRecord {
         self.is_object
     }
 
-    #[doc(hidden)]
-    pub const fn in_fields(reason: String) -> Self {
-        Self { reason, is_object: true }
-    }
-
     fn no_object(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), is_object: false }
     }

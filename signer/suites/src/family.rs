@@ -32,7 +32,7 @@ impl KoalaSuite {
     }
 }
 
-/// Work that is written once and compiled for each hash, as a closure cannot be.
+/// Work to do with whichever hash a suite has. It is a trait because a closure cannot be generic.
 pub trait HashTask {
     type Output;
 

@@ -6,32 +6,41 @@
 //! - [`field`] implements both for a permutation over a prime field.
 //! - [`koala`] and [`goldilocks`] are the suites, and [`with_hash`] picks one by its name.
 
-#![allow(missing_docs, reason = "`hq-scheme` documents what is public")]
+#![allow(missing_docs, reason = "only the modules that `hq-scheme` re-exports from need them")]
 
 mod address;
 mod array;
 pub mod bpqs;
+#[warn(missing_docs)]
 pub mod checkpoint;
 mod committee_tree;
 mod dimensions;
+#[warn(missing_docs)]
 mod error;
 mod family;
 pub mod field;
 pub mod goldilocks;
+#[warn(missing_docs)]
 mod hex;
 mod key;
 pub mod koala;
+#[warn(missing_docs)]
 mod message;
 pub mod names;
+#[warn(missing_docs)]
 pub mod provable;
+#[warn(missing_docs)]
 mod public_key;
 pub mod roster;
 mod signing_hash;
+#[warn(missing_docs)]
 mod suite;
 pub mod text;
 mod tweakable_hash;
 mod value;
+#[warn(missing_docs)]
 pub mod verify;
+#[warn(missing_docs)]
 pub mod winternitz;
 pub mod wots;
 pub mod xmss;

@@ -1,4 +1,6 @@
 //! The names that select a hash (the suite) and a key structure (the kind).
+//!
+//! A new variant goes last, with the next code: [`names`] relies on that, and files hold the codes.
 
 use std::str::FromStr;
 

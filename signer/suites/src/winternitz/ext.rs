@@ -12,8 +12,11 @@ pub const EXT_SIGNATURES: u16 = 1024;
 
 /// The parameters of one level's three hashes.
 pub struct LevelPars<D> {
+    /// Of the key that signs a message.
     pub message: D,
+    /// Of the key that signs the next level.
     pub fallback: D,
+    /// Of the node over both.
     pub node: D,
 }
 
