@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use hq_scheme::{Kind, PublicKey, Suite};
 use hq_suites::CommitteeTree;
-use hq_suites::koala::roster::Roster;
 
 use crate::{CommitteeError, CommitteeId, CommitteeSummary, SignatureLine, UnknownSigner};
 
@@ -139,15 +138,5 @@ impl Committee {
     #[doc(hidden)]
     pub const fn tree(&self) -> &CommitteeTree {
         &self.tree
-    }
-
-    /// # Panics
-    /// If the suite is not one of KoalaBear.
-    #[doc(hidden)]
-    pub fn roster(&self) -> &Roster {
-        match &self.tree {
-            CommitteeTree::Koala(roster) => roster,
-            CommitteeTree::Goldilocks(_) => unreachable!("the suite picks the proof system"),
-        }
     }
 }

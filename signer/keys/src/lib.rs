@@ -34,8 +34,6 @@ pub mod testing;
 
 pub use ext::ExtKey;
 pub use one_time::OneTimeKey;
-#[doc(hidden)]
-pub use sample::SampleKey;
 pub use sample::{
     SAMPLE_SLOTS, Sample, SampleError, SampleKind, SampleMessage, SampleOptions, SampleSignature,
     sample,

@@ -15,16 +15,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod named_enum;
-
 pub use hq_suites::checkpoint::{Checkpoint, verify_with_checkpoint};
 pub use hq_suites::provable::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, Unprovable, provable};
 pub use hq_suites::verify::{Signed, verify, verify_batch};
 pub use hq_suites::{
     InvalidSignature, Kind, Message, ParseError, PublicKey, Suite, decode_hex, encode_hex,
 };
-#[doc(hidden)]
-pub use hq_suites::{goldilocks, koala, text};
 
 pub mod winternitz {
     //! Winternitz one-time signatures over any encoding and hash, for native use and for comparison.

@@ -46,15 +46,3 @@ pub fn with_hash<T: HashTask>(suite: Suite, task: T) -> T::Output {
         Family::Goldilocks => task.run(goldilocks::hasher()),
     }
 }
-
-impl crate::koala::Hasher {
-    pub fn of(suite: Suite) -> &'static Self {
-        KoalaSuite::of(suite).expect("the caller picked the field by the suite").hasher()
-    }
-}
-
-impl goldilocks::Hasher {
-    pub fn of(_: Suite) -> &'static Self {
-        goldilocks::hasher()
-    }
-}

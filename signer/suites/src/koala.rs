@@ -210,7 +210,6 @@ pub mod wots {
     pub type Context = crate::field::tweak::Context<KoalaSuite>;
     pub type Signature = crate::wots::Signature<Hasher>;
     pub type OneTimeCheck<'a> = crate::wots::OneTimeCheck<'a, Hasher>;
-    pub type Job<'a> = OneTimeCheck<'a>;
     pub type Walk = crate::wots::Walk<Hasher>;
 
     pub const CAPACITY: usize = 9;
@@ -234,7 +233,6 @@ pub mod xmss {
 
     pub type Signature = crate::xmss::Signature<Hasher>;
     pub type XmssCheck<'a> = crate::xmss::XmssCheck<'a, Hasher>;
-    pub type Job<'a> = XmssCheck<'a>;
     pub type Walk = crate::xmss::Walk<Hasher>;
 
     /// The tweaks of the one-time key for `slot`.

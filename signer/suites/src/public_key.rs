@@ -47,11 +47,6 @@ impl PublicKey {
         const { assert!(Key::<H>::BYTES <= MAX_BYTES) };
         Self { padded: crate::Array::join(&[encoded]), length: Key::<H>::BYTES as u8 }
     }
-
-    #[doc(hidden)]
-    pub fn koala(&self) -> Box<crate::koala::Key> {
-        Box::new(Key::of(self).expect("the caller picked the field by the key's suite"))
-    }
 }
 
 #[doc(hidden)]
