@@ -41,7 +41,7 @@ fn by_count(criterion: &mut Criterion) {
     for &suite in Suite::ALL {
         let mut group = criterion.benchmark_group(suite.name());
         group.sample_size(10).sampling_mode(SamplingMode::Flat);
-        let most = if suite == Suite::Goldilocks { 1024 } else { usize::MAX };
+        let most = if hq_prover::NoRecursion::check(suite).is_err() { 1024 } else { usize::MAX };
         for count in COUNTS.into_iter().filter(|&count| count <= most) {
             let (committee, lines) = signed(suite, count);
             let mut aggregator = Aggregator::new(&committee);
