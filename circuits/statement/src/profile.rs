@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use hq_suites::{ParseError, names};
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{VariantArray, VariantNames};
 
@@ -36,39 +35,7 @@ pub enum Profile {
     Small = 2,
 }
 
-impl Profile {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for Profile {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("profile", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for Profile {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+hq_suites::names_and_codes!(Profile, "profile");
 
 /// The value for `profile`. Another crate cannot match on it exhaustively, and this way a new
 /// profile still fails to compile wherever it needs a value.

@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use hq_scheme::{Kind, Message, ParseError, PublicKey, Suite};
-use hq_suites::names;
+use hq_scheme::{Kind, Message, PublicKey, Suite};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{VariantArray, VariantNames};
@@ -83,39 +82,7 @@ pub enum SampleKind {
     Mixed = 2,
 }
 
-impl SampleKind {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for SampleKind {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("kind", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for SampleKind {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+hq_suites::names_and_codes!(SampleKind, "kind");
 
 /// What the members of a sample sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,9 +2,8 @@
 
 use std::str::FromStr;
 
-use hq_scheme::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, ParseError};
+use hq_scheme::{PROVABLE_CERTIFICATES, PROVABLE_POSITION};
 use hq_suites::bpqs::{Address, MAX_BLOCKS};
-use hq_suites::names;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{VariantArray, VariantNames};
 
@@ -46,39 +45,7 @@ pub enum Mode {
     CombinedC = 6,
 }
 
-impl Mode {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for Mode {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("mode", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for Mode {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+hq_suites::names_and_codes!(Mode, "mode");
 
 /// The other scheme in a `vers1` or combined key.
 #[derive(
@@ -108,39 +75,7 @@ pub enum Fallback {
     SlhDsa = 1,
 }
 
-impl Fallback {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for Fallback {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("fallback", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for Fallback {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+hq_suites::names_and_codes!(Fallback, "fallback");
 
 impl Mode {
     /// Whether the key holds another scheme.

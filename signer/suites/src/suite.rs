@@ -1,13 +1,11 @@
 //! The names that select a hash (the suite) and a key structure (the kind).
 //!
-//! A new variant goes last, with the next code: [`names`] relies on that, and files hold the codes.
+//! A new variant goes last, with the next code: [`crate::names`] relies on that, and files hold the codes.
 
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{VariantArray, VariantNames};
-
-use crate::{ParseError, names};
 
 /// The field and hash that keys, signatures and proofs are built on.
 #[derive(
@@ -39,39 +37,7 @@ pub enum Suite {
     Goldilocks = 2,
 }
 
-impl Suite {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for Suite {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("suite", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for Suite {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+crate::names_and_codes!(Suite, "suite");
 
 /// What a public key is the root of.
 #[derive(
@@ -101,36 +67,4 @@ pub enum Kind {
     Bpqs = 1,
 }
 
-impl Kind {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for Kind {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("kind", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for Kind {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+crate::names_and_codes!(Kind, "kind");

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use hq_committee::json::{self, Integer};
 use hq_scheme::{ParseError, Suite, decode_hex, encode_hex};
-use hq_suites::{KoalaSuite, names};
+use hq_suites::KoalaSuite;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use strum::{VariantArray, VariantNames};
 
@@ -47,39 +47,7 @@ pub enum Protocol {
     Dealer = 1,
 }
 
-impl Protocol {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for Protocol {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("protocol", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for Protocol {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+hq_suites::names_and_codes!(Protocol, "protocol");
 
 /// The Ed25519 key that a node proves in TLS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,8 +4,6 @@
 
 use std::str::FromStr;
 
-use hq_scheme::ParseError;
-use hq_suites::names;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{VariantArray, VariantNames};
@@ -45,39 +43,7 @@ pub enum LeanRole {
     Proposal = 1,
 }
 
-impl LeanRole {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for LeanRole {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("role", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for LeanRole {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+hq_suites::names_and_codes!(LeanRole, "role");
 
 #[derive(Deserialize)]
 struct KeyFile<'a> {

@@ -5,8 +5,6 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use hq_scheme::ParseError;
-use hq_suites::names;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{VariantArray, VariantNames};
 
@@ -40,39 +38,7 @@ pub enum Track {
     SlhDsa = 2,
 }
 
-impl Track {
-    /// Every value that this release knows.
-    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
-
-    /// The name in files and on command lines.
-    pub const fn name(self) -> &'static str {
-        <Self as VariantNames>::VARIANTS[self as usize]
-    }
-
-    /// The byte in binary formats and hashes.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// The inverse of [`Self::code`].
-    pub fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(code)).copied()
-    }
-}
-
-impl FromStr for Track {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        names::parse("track", text)
-    }
-}
-
-impl<'de> Deserialize<'de> for Track {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        names::deserialize(from)
-    }
-}
+hq_suites::names_and_codes!(Track, "track");
 
 /// A message names no more runs than this.
 const MOST_NAMED: usize = 8;
