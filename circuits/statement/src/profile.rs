@@ -1,8 +1,6 @@
 //! The prover's choice between speed and proof size.
 
-use std::str::FromStr;
-
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 use strum::{VariantArray, VariantNames};
 
 /// How a proof trades proving time against size. Every profile meets the same security floor.

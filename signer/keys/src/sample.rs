@@ -1,10 +1,8 @@
 //! Throw-away committees with their signatures, for trials. Anyone can compute these keys.
 
-use std::str::FromStr;
-
 use hq_scheme::{Kind, Message, PublicKey, Suite};
 use rayon::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 use strum::{VariantArray, VariantNames};
 
 use crate::seed::Seed;

@@ -1,10 +1,8 @@
 //! The modes of a BPQS key, each as a choice of what ends every block on every side.
 
-use std::str::FromStr;
-
 use hq_scheme::{PROVABLE_CERTIFICATES, PROVABLE_POSITION};
 use hq_suites::bpqs::{Address, MAX_BLOCKS};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 use strum::{VariantArray, VariantNames};
 
 /// How a BPQS key goes on after its first block of one-time keys.

@@ -2,9 +2,7 @@
 //!
 //! A new variant goes last, with the next code: [`crate::names`] relies on that, and files hold the codes.
 
-use std::str::FromStr;
-
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
 use strum::{VariantArray, VariantNames};
 
 /// The field and hash that keys, signatures and proofs are built on.

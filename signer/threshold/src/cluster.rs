@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 
 use hq_committee::json::{self, Integer};
 use hq_scheme::{ParseError, Suite, decode_hex, encode_hex};

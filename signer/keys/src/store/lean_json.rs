@@ -2,10 +2,8 @@
 //!
 //! No message here quotes the file, since it holds secrets.
 
-use std::str::FromStr;
-
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use strum::{VariantArray, VariantNames};
 use zeroize::Zeroizing;
 

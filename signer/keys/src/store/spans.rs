@@ -3,9 +3,8 @@
 #![allow(missing_docs, reason = "internal to the workspace")]
 
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use strum::{VariantArray, VariantNames};
 
 /// A part of a key that signs, with its own numbering.
