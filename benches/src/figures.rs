@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Result, page};
+use crate::failure::Result;
+use crate::page;
 
 /// What one part measured.
 pub trait Figures: Serialize + DeserializeOwned {

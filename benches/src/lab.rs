@@ -9,7 +9,8 @@ use std::{env, fs};
 use serde_json::Value;
 use wait4::Wait4;
 
-use crate::{Args, Result};
+use crate::args::Args;
+use crate::failure::Result;
 
 const COMMANDS: [&str; 3] = ["hq-signer", "hq-aggregator", "hq-verify"];
 /// The runs of a command, unless `--repeat` says otherwise.

@@ -1,6 +1,6 @@
 //! Our circuit on Winterfell against Winterfell's own example.
 
-use crate::Result;
+use crate::failure::Result;
 use crate::lab::{Case, Lab};
 use crate::page::{row, start};
 

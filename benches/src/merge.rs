@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::Result;
+use crate::failure::Result;
 use crate::lab::{Case, Lab, median, number, run};
 use crate::page::{row, start};
 

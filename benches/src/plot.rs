@@ -8,7 +8,7 @@ use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::Result;
+use crate::failure::Result;
 use crate::page::whole;
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.

@@ -1,6 +1,6 @@
 //! What else costs time, apart from the count of signatures, the suite and the profile.
 
-use crate::Result;
+use crate::failure::Result;
 use crate::lab::{Case, Lab, median};
 use crate::page::{row, start};
 

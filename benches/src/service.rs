@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use serde_json::Value;
 
-use crate::Result;
+use crate::failure::Result;
 use crate::lab::{Case, Lab, Run, median, number};
 use crate::page::{row, start, table};
 

@@ -1,27 +1,14 @@
 //! `hq-aggregator prove --nats` with one single-threaded worker and with two, on loopback.
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use crate::Result;
+use crate::failure::Result;
 use crate::lab::{Case, Lab, median, run};
 use crate::page::{row, start};
-
-#[derive(clap::Args)]
-#[group(id = "workers")]
-#[command(next_help_heading = "Options of workers")]
-pub struct Options {
-    /// The signatures to share out
-    #[arg(long, value_name = "N", default_value_t = 32768)]
-    worker_signatures: usize,
-    /// The server to start on loopback; Debian's is in /usr/sbin
-    #[arg(long, value_name = "FILE", env = "HQ_NATS_SERVER", default_value = "nats-server")]
-    nats_server: PathBuf,
-}
 
 pub fn measure(lab: &Lab<'_>) -> Result<()> {
     let count = lab.args.workers.worker_signatures;

@@ -8,41 +8,17 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Result;
+use crate::args::{CurvesArgs, PROFILES, SUITES};
+use crate::failure::Result;
 use crate::figures::Figures;
 use crate::lab::{Case, Lab};
 
-const SUITES: [&str; 3] = ["poseidon2", "lean", "goldilocks"];
-const PROFILES: [&str; 3] = ["balanced", "fast", "small"];
 const RAW: &str = "raw signatures";
 const PEER: &str = "leanMultisig";
 /// Each with the profile of ours that it is run beside.
 const PEER_RATES: [(&str, &str); 2] = [("rate 1/4", "balanced"), ("rate 1/2", "fast")];
 /// Every curve gets this far before any goes further.
 const COMMON: usize = 1024;
-
-#[derive(clap::Args)]
-#[group(id = "curves")]
-#[command(next_help_heading = "Options of curves")]
-pub struct Options {
-    /// The suites to measure, separated by commas
-    #[arg(long, value_delimiter = ',', value_parser = SUITES, default_value = SUITES[0])]
-    suite: Vec<String>,
-    /// The profiles to measure, separated by commas
-    #[arg(long, value_delimiter = ',', value_parser = PROFILES, default_values = PROFILES)]
-    profile: Vec<String>,
-    /// The signature counts, separated by commas; `goldilocks` stops at the most that it holds
-    #[arg(long, value_name = "N", value_delimiter = ',')]
-    #[arg(default_value = "1,4,16,64,128,256,1024,4096")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
-    counts: Vec<u32>,
-    /// The time for the proofs; a point that would overrun it is left out
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    minutes: Option<u32>,
-    /// Keep the points that are saved in --out, and measure only the missing ones
-    #[arg(long, conflicts_with = "redraw")]
-    resume: bool,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Curves {
@@ -135,7 +111,7 @@ pub fn measure(lab: &Lab<'_>) -> Result<Curves> {
 
 /// By count, so that a slow spell of the machine weighs on all curves alike. Past [`COMMON`] the
 /// default suite and profile come first, in case time runs out.
-fn plan(options: &Options) -> Vec<Point> {
+fn plan(options: &CurvesArgs) -> Vec<Point> {
     let counts = || options.counts.iter().map(|&count| count as usize);
     let mut plan = Vec::new();
     for profile in &options.profile {

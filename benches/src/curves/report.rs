@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Curves, PEER, PEER_RATES, PROFILES, Point, RAW, SUITES};
-use crate::Result;
+use crate::failure::Result;
 use crate::figures::Figures;
 use crate::page::{cell, figure, table, whole};
 use crate::plot::{COLOURS, GREY, Line, Panel, logarithmic, span};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plot::{Dots, dots, linear};
 use super::schemes::{Costs, Scheme, Transaction, classical, ours};
-use crate::Result;
+use crate::failure::Result;
 use crate::figures::Figures;
 use crate::lab::Lab;
 use crate::page::{cell, figure, table, whole};

@@ -6,7 +6,7 @@ use std::path::Path;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use crate::Result;
+use crate::failure::Result;
 use crate::page::figure;
 use crate::plot::{
     Area, COLOURS, FONT, GREY, GRID, Panel, canvas, grid, legend, lines, span, text, tick,

@@ -5,7 +5,7 @@ use hq_scheme::{Kind, Suite};
 
 use super::schemes::{Transaction, ours};
 use super::timing::check_ms;
-use crate::Result;
+use crate::failure::Result;
 
 /// Past this count the signatures repeat, and each is still checked anew.
 const DISTINCT: usize = 1024;

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use crate::Result;
+use crate::failure::Result;
 use crate::lab::{CHECKS, Case, Lab, median, repeat_briefly};
 
 const PAIRS: usize = 45;

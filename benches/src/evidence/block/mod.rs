@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::schemes::{Costs, Scheme, Transaction, classical, ours, post_quantum};
 use super::timing::{check_ms, timed};
-use crate::Result;
+use crate::failure::Result;
 use crate::lab::Lab;
 
 const TRANSACTIONS: usize = 1000;

@@ -7,9 +7,9 @@ use hq_scheme::{Kind, encode_hex};
 use serde_json::{Value, json};
 
 use super::{Checked, TAMPERED, one_thread};
-use crate::Result;
 use crate::evidence::schemes::{Transaction, ours};
 use crate::evidence::timing::proof_check_lead;
+use crate::failure::Result;
 use crate::lab::{Case, Lab, by_id};
 
 /// `rival` checks a block of the scheme that the proof is to beat.

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{Block, Row, TRANSACTIONS};
-use crate::Result;
 use crate::evidence::plot::{Dots, dots};
 use crate::evidence::schemes::post_quantum::{FALCON_512, ML_DSA_44};
+use crate::failure::Result;
 use crate::figures::Figures;
 use crate::page::{cell, figure, table, whole};
 

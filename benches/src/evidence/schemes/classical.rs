@@ -5,7 +5,7 @@ use blst::{BLST_ERROR, Pairing, blst_p1_affine, blst_p2_affine};
 use rayon::prelude::*;
 
 use super::{Message, Scheme, Transaction, debug, random};
-use crate::Result;
+use crate::failure::Result;
 
 /// The ciphersuite of Ethereum's validators, whose keys are checked once, when they register.
 const BLS_SUITE: &[u8] = b"BLS_SIG_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_";

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::timing::timed;
-use crate::Result;
+use crate::failure::Result;
 
 /// A transaction's digest.
 pub type Message = [u8; 32];

@@ -6,7 +6,7 @@ use hq_scheme::winternitz::{ChainHash, Checksum, Encoding, Winternitz};
 use hq_scheme::{Kind, PublicKey, Signed, Suite};
 
 use super::{Message, Scheme, Transaction};
-use crate::Result;
+use crate::failure::Result;
 
 pub const SUITE: Suite = Suite::Poseidon2;
 pub const SLOT: u32 = 0;

@@ -1,0 +1,118 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+pub const SUITES: [&str; 3] = ["poseidon2", "lean", "goldilocks"];
+pub const PROFILES: [&str; 3] = ["balanced", "fast", "small"];
+
+/// Measures hashquorum's commands. By default: proof size and time by signature count.
+#[derive(Parser)]
+#[command(bin_name = "cargo benchmark")]
+pub struct Args {
+    /// What to measure
+    #[arg(value_delimiter = ',', default_value = "curves")]
+    pub parts: Vec<Part>,
+    /// The folder for the tables, plots and JSON of curves, block and bpqs
+    #[arg(long, value_name = "DIR", default_value = "target/benchmark")]
+    pub out: PathBuf,
+    /// Measure nothing: make the tables and plots from the JSON in --out
+    #[arg(long)]
+    pub redraw: bool,
+    /// Runs of each command, each at another slot [default: 5, or fewer for a slow proof]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
+    pub repeat: Option<u8>,
+    /// Where hq-signer, hq-aggregator and hq-verify are [default: build them in release]
+    #[arg(long, value_name = "DIR")]
+    pub bin_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub curves: CurvesArgs,
+    #[command(flatten)]
+    pub rivals: Rivals,
+    #[command(flatten)]
+    pub workers: WorkersArgs,
+}
+
+/// Each comparison is left out unless its program is given.
+#[derive(clap::Args)]
+#[command(next_help_heading = "What to compare with")]
+pub struct Rivals {
+    /// leanMultisig's binary, for curves and merge; it takes 11 GiB
+    #[arg(long, value_name = "FILE", env = "HQ_PEER_BIN")]
+    pub peer_bin: Option<PathBuf>,
+    /// The most signatures to ask the peer for
+    #[arg(long, value_name = "N", default_value_t = 1024)]
+    pub peer_limit: usize,
+    /// For ratios: proves 1,024 signatures' hashing with stock Plonky3, and prints `verify_ms`
+    #[arg(long, value_name = "FILE", env = "HQ_FLOOR_BIN")]
+    pub floor_bin: Option<PathBuf>,
+    /// For lamport: the binary of Winterfell's examples, built with the feature `concurrent`
+    #[arg(long, value_name = "FILE", env = "HQ_WINTERFELL_BIN")]
+    pub winterfell_bin: Option<PathBuf>,
+    /// Seconds for a scheme to make keys and sign; a slower one's block repeats its signers
+    #[cfg(feature = "evidence")]
+    #[arg(long, value_name = "N", default_value_t = 6)]
+    pub signing_seconds: u32,
+}
+
+/// In the order in which they run. Linux starts a child's peak memory at its parent's, so whatever
+/// reports the memory of a command comes before this process holds many signatures.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Part {
+    /// What committee size, claims and threads cost
+    Ratios,
+    /// The counts between the powers of two
+    Ladder,
+    /// `goldilocks` against Winterfell's own example
+    Lamport,
+    /// The service's intake, latency and memory
+    Service,
+    /// The largest committee that the service proves in 800 ms
+    Deadline,
+    /// Merging two proofs, and the size and verification of merged proofs
+    Merge,
+    /// Two single-threaded workers over one
+    Workers,
+    /// Proof size, time and memory by signature count
+    Curves,
+    /// A block of 1,000 transactions, beside other schemes (needs the feature `evidence`)
+    Block,
+    /// BPQS's sizes, and its first signature with each hash (needs the feature `evidence`)
+    Bpqs,
+}
+
+#[derive(clap::Args)]
+#[group(id = "curves")]
+#[command(next_help_heading = "Options of curves")]
+pub struct CurvesArgs {
+    /// The suites to measure, separated by commas
+    #[arg(long, value_delimiter = ',', value_parser = SUITES, default_value = SUITES[0])]
+    pub suite: Vec<String>,
+    /// The profiles to measure, separated by commas
+    #[arg(long, value_delimiter = ',', value_parser = PROFILES, default_values = PROFILES)]
+    pub profile: Vec<String>,
+    /// The signature counts, separated by commas; `goldilocks` stops at the most that it holds
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    #[arg(default_value = "1,4,16,64,128,256,1024,4096")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    pub counts: Vec<u32>,
+    /// The time for the proofs; a point that would overrun it is left out
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub minutes: Option<u32>,
+    /// Keep the points that are saved in --out, and measure only the missing ones
+    #[arg(long, conflicts_with = "redraw")]
+    pub resume: bool,
+}
+
+#[derive(clap::Args)]
+#[group(id = "workers")]
+#[command(next_help_heading = "Options of workers")]
+pub struct WorkersArgs {
+    /// The signatures to share out
+    #[arg(long, value_name = "N", default_value_t = 32768)]
+    pub worker_signatures: usize,
+    /// The server to start on loopback; Debian's is in /usr/sbin
+    #[arg(long, value_name = "FILE", env = "HQ_NATS_SERVER", default_value = "nats-server")]
+    pub nats_server: PathBuf,
+}
