@@ -155,9 +155,13 @@ impl<'de> Visitor<'de> for MemberFields<'_> {
                 "kind" => once(&mut kind, "kind", map.next_value()?),
                 "weight" => once(&mut weight, "weight", map.next_value()?),
                 "name" => once(&mut name, "name", map.next_value()?),
-                other => self.0.skip(other, &mut map),
+                other => {
+                    if near_weight.is_none() && is_almost_weight(other) {
+                        near_weight = Some(other.to_owned());
+                    }
+                    self.0.skip(other, &mut map)
+                }
             }?;
-            near_weight = near_weight.or(is_almost_weight(&field).then_some(field));
         }
         // Taking the default would give the member another share of the quorum than was meant.
         if let (None, Some(field)) = (&weight, near_weight) {
