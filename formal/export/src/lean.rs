@@ -1,0 +1,142 @@
+//! A flat proof's tables and shapes, as the Lean terms that `formal/Formal/Rules.lean` defines.
+
+use std::collections::BTreeSet;
+
+use hq_layered::Shape;
+use hq_layered_air::TableId;
+use hq_layered_air::form::{Cell, Form};
+use hq_layered_air::table::Hash;
+use hq_suites::KoalaSuite;
+use hq_suites::koala::word;
+
+use crate::forms::{InBoth, Pair, signed};
+
+const HEAD: &str = "\
+/- Written by `cargo run -p hq-export definitions`. Do not edit. -/
+import Formal.Rules
+
+namespace Formal
+open Cell
+set_option linter.unusedVariables false
+set_option maxRecDepth 4096
+";
+
+/// Lean takes longer than in proportion to read a long term, so long lists are defined in parts.
+const PART: usize = 16;
+
+pub fn tables() -> String {
+    let flat = Vec::from_iter(Shape::all().filter(|shape| matches!(shape, Shape::Flat { .. })));
+    let is_flat = |id: &TableId| flat.iter().any(|shape| shape.rows(*id) > 0);
+    let ids = Vec::from_iter(TableId::ALL.iter().copied().filter(is_flat));
+
+    let mut out = String::from(HEAD);
+    ids.iter().for_each(|&id| out += &table(id));
+    out += "\ndef table (suite : Suite) : TableId → Table\n";
+    for id in &ids {
+        out += &format!("  | .{} => Tables.{id:?}.table suite\n", camel(id));
+    }
+    out += "\n/-- Where the leaf's sponge starts. -/\ndef Suite.capacity : Suite → List Nat\n";
+    for suite in KoalaSuite::ALL {
+        out += &format!("  | .{} => {:?}\n", camel(suite), suite.hasher().capacity.map(word));
+    }
+    let heights = |shape: &Shape| Vec::from_iter(ids.iter().map(|&id| shape.rows(id)));
+    let shapes = BTreeSet::from_iter(flat.iter().map(heights));
+    out += &format!(
+        "\n/-- The tables' heights in each flat shape that the verifier accepts. -/\n\
+         def shapes : List (List (TableId × Nat)) := List.map (List.zip {}) {}\n\nend Formal\n",
+        inline(ids.iter().map(|id| format!(".{}", camel(id)))),
+        lines(&Vec::from_iter(shapes.iter().map(|heights| format!("{heights:?}")))),
+    );
+    out
+}
+
+fn table(id: TableId) -> String {
+    let pair = Pair::of(id);
+    let table = pair.table();
+    let list = |forms: Vec<InBoth>| inline(forms.into_iter().map(in_both));
+    let mut out = format!("\nnamespace Tables.{id:?}\n");
+
+    // The proof knows only the suite's permutations.
+    assert!(table.slots(Hash::ProofNarrow).is_empty() && table.slots(Hash::ProofWide).is_empty());
+    for (name, hash) in [("narrowInputs", Hash::Narrow), ("wideInputs", Hash::Wide)] {
+        let inputs = |slot: usize| list(pair.forms(|table| &table.slots(hash)[slot]));
+        out += &definition(name, "(List Form)", (0..table.slots(hash).len()).map(inputs));
+    }
+
+    let mut names = Vec::new();
+    for product in &table.products {
+        if !names.contains(&product.name) {
+            names.push(product.name);
+        }
+    }
+    for &name in &names {
+        let places = (0..table.products.len()).filter(|&at| table.products[at].name == name);
+        let product = |at: usize| {
+            let forms = pair.forms(|table| &table.products[at].forms);
+            format!("⟨{}⟩", Vec::from_iter(forms.into_iter().map(in_both)).join(", "))
+        };
+        out += &definition(name, "Product", places.map(product));
+    }
+
+    let messages = table.messages.iter().enumerate().map(|(at, message)| {
+        let count = in_both(pair.forms(|table| std::slice::from_ref(&table.messages[at].count))[0]);
+        let fields = list(pair.forms(|table| &table.messages[at].fields));
+        format!("⟨{}, {count}, {fields}⟩", message.bus as u8)
+    });
+    out += &definition("messages", "Message", messages);
+    out + &format!(
+        "\ndef table (suite : Suite) : Table :=\n  \
+         ⟨narrowInputs suite, wideInputs suite, {}, messages suite⟩\n\nend Tables.{id:?}\n",
+        inline(names.iter().map(|name| format!("«{name}» suite"))),
+    )
+}
+
+fn definition(name: &str, element: &str, entries: impl Iterator<Item = String>) -> String {
+    let define = |name: &str, body: String| {
+        format!("\ndef «{name}» (suite : Suite) : List {element} := {body}\n")
+    };
+    let entries = Vec::from_iter(entries);
+    if entries.len() <= PART {
+        return define(name, lines(&entries));
+    }
+    let parts = Vec::from_iter((1..).map(|at| format!("{name} {at}")).zip(entries.chunks(PART)));
+    let whole = inline(parts.iter().map(|(part, _)| format!("«{part}» suite")));
+    let defined = String::from_iter(parts.iter().map(|(part, some)| define(part, lines(some))));
+    defined + &define(name, format!("List.flatten {whole}"))
+}
+
+fn in_both([poseidon2, lean]: InBoth) -> String {
+    if poseidon2 == lean {
+        form(poseidon2)
+    } else {
+        format!("suite.pick {} {}", form(poseidon2), form(lean))
+    }
+}
+
+fn form(form: &Form) -> String {
+    inline(form.terms().iter().map(|&(cell, coefficient)| {
+        let cell = match cell {
+            Cell::One => "one".into(),
+            Cell::Row => "row".into(),
+            Cell::IsFirst => "isFirst".into(),
+            Cell::Public(at) => format!("pub {at}"),
+            Cell::Column(at) => format!("col {at}"),
+            Cell::Output { hash, slot, element } => format!("{} {slot} {element}", camel(&hash)),
+        };
+        format!("⟨{}, {cell}⟩", signed(coefficient))
+    }))
+}
+
+fn inline(entries: impl Iterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(entries).join(", "))
+}
+
+fn lines(entries: &[String]) -> String {
+    format!("[{}]", String::from_iter(entries.iter().map(|entry| format!("\n  {entry},"))))
+}
+
+/// A Rust variant's name as Lean spells it.
+fn camel(variant: &impl std::fmt::Debug) -> String {
+    let name = format!("{variant:?}");
+    name[..1].to_lowercase() + &name[1..]
+}
