@@ -11,29 +11,29 @@ use hq_suites::koala::word;
 
 use crate::forms::{InBoth, Pair, signed};
 
-const HEAD: &str = "\
-/- Written by `cargo run -p hq-export definitions`. Do not edit. -/
-import Formal.Rules
-
-namespace Formal
-open Cell
-set_option linter.unusedVariables false
-set_option maxRecDepth 4096
-";
+const HEAD: &str = "/- Written by `cargo run -p hq-export definitions`. Do not edit. -/\n";
 
 /// Lean takes longer than in proportion to read a long term, so long lists are defined in parts.
 const PART: usize = 16;
+/// The variable of the suite. Most tables leave it unused, which Lean allows of such a name.
+const SUITE: &str = "_suite";
 
-pub fn tables() -> String {
+/// Each module's name and text: one for each table, and one that lists them.
+pub fn modules() -> Vec<(String, String)> {
     let flat = Vec::from_iter(Shape::all().filter(|shape| matches!(shape, Shape::Flat { .. })));
     let is_flat = |id: &TableId| flat.iter().any(|shape| shape.rows(*id) > 0);
     let ids = Vec::from_iter(TableId::ALL.iter().copied().filter(is_flat));
 
+    let tables = ids.iter().map(|&id| (format!("{id:?}"), table(id)));
+    tables.chain([("Circuit".into(), circuit(&ids, &flat))]).collect()
+}
+
+fn circuit(ids: &[TableId], flat: &[Shape]) -> String {
     let mut out = String::from(HEAD);
-    ids.iter().for_each(|&id| out += &table(id));
-    out += "\ndef table (suite : Suite) : TableId → Table\n";
-    for id in &ids {
-        out += &format!("  | .{} => Tables.{id:?}.table suite\n", camel(id));
+    out.extend(ids.iter().map(|id| format!("import Formal.Generated.{id:?}\n")));
+    out += "\nnamespace Formal\n\ndef table (suite : Suite) : TableId → Table\n";
+    for id in ids {
+        out += &format!("  | .{} => Generated.{id:?}.table suite\n", camel(id));
     }
     out += "\n/-- Where the leaf's sponge starts. -/\ndef Suite.capacity : Suite → List Nat\n";
     for suite in KoalaSuite::ALL {
@@ -54,14 +54,16 @@ fn table(id: TableId) -> String {
     let pair = Pair::of(id);
     let table = pair.table();
     let list = |forms: Vec<InBoth>| inline(forms.into_iter().map(in_both));
-    let mut out = format!("\nnamespace Tables.{id:?}\n");
+    let mut out =
+        format!("{HEAD}import Formal.Rules\n\nnamespace Formal.Generated.{id:?}\nopen Cell\n");
 
     // The proof knows only the suite's permutations.
     assert!(table.slots(Hash::ProofNarrow).is_empty() && table.slots(Hash::ProofWide).is_empty());
-    for (name, hash) in [("narrowInputs", Hash::Narrow), ("wideInputs", Hash::Wide)] {
-        let inputs = |slot: usize| list(pair.forms(|table| &table.slots(hash)[slot]));
-        out += &definition(name, "(List Form)", (0..table.slots(hash).len()).map(inputs));
-    }
+    let [narrow, wide] =
+        [("narrow inputs", Hash::Narrow), ("wide inputs", Hash::Wide)].map(|(name, hash)| {
+            let inputs = |slot: usize| list(pair.forms(|table| &table.slots(hash)[slot]));
+            define(&mut out, name, "(List Form)", (0..table.slots(hash).len()).map(inputs))
+        });
 
     let mut names = Vec::new();
     for product in &table.products {
@@ -69,47 +71,58 @@ fn table(id: TableId) -> String {
             names.push(product.name);
         }
     }
-    for &name in &names {
+    let products = inline(names.into_iter().map(|name| {
         let places = (0..table.products.len()).filter(|&at| table.products[at].name == name);
         let product = |at: usize| {
             let forms = pair.forms(|table| &table.products[at].forms);
             format!("⟨{}⟩", Vec::from_iter(forms.into_iter().map(in_both)).join(", "))
         };
-        out += &definition(name, "Product", places.map(product));
-    }
+        define(&mut out, name, "Product", places.map(product))
+    }));
 
     let messages = table.messages.iter().enumerate().map(|(at, message)| {
         let count = in_both(pair.forms(|table| std::slice::from_ref(&table.messages[at].count))[0]);
         let fields = list(pair.forms(|table| &table.messages[at].fields));
         format!("⟨{}, {count}, {fields}⟩", message.bus as u8)
     });
-    out += &definition("messages", "Message", messages);
+    let messages = define(&mut out, "messages", "BusMessage", messages);
     out + &format!(
-        "\ndef table (suite : Suite) : Table :=\n  \
-         ⟨narrowInputs suite, wideInputs suite, {}, messages suite⟩\n\nend Tables.{id:?}\n",
-        inline(names.iter().map(|name| format!("«{name}» suite"))),
+        "\ndef table ({SUITE} : Suite) : Table :=\n  ⟨{narrow}, {wide}, {products}, {messages}⟩\n\n\
+         end Formal.Generated.{id:?}\n"
     )
 }
 
-fn definition(name: &str, element: &str, entries: impl Iterator<Item = String>) -> String {
-    let define = |name: &str, body: String| {
-        format!("\ndef «{name}» (suite : Suite) : List {element} := {body}\n")
+/// Writes a list's definition, and returns the term that names it. Most do not depend on the suite,
+/// so that the proof checks them once for both.
+fn define(
+    out: &mut String,
+    name: &str,
+    element: &str,
+    entries: impl Iterator<Item = String>,
+) -> String {
+    let mut write = |name: &str, body: String| {
+        let (binder, term) = if body.contains(SUITE) {
+            (format!(" ({SUITE} : Suite)"), format!("«{name}» {SUITE}"))
+        } else {
+            (String::new(), format!("«{name}»"))
+        };
+        *out += &format!("\ndef «{name}»{binder} : List {element} := {body}\n");
+        term
     };
     let entries = Vec::from_iter(entries);
     if entries.len() <= PART {
-        return define(name, lines(&entries));
+        return write(name, lines(&entries));
     }
-    let parts = Vec::from_iter((1..).map(|at| format!("{name} {at}")).zip(entries.chunks(PART)));
-    let whole = inline(parts.iter().map(|(part, _)| format!("«{part}» suite")));
-    let defined = String::from_iter(parts.iter().map(|(part, some)| define(part, lines(some))));
-    defined + &define(name, format!("List.flatten {whole}"))
+    let parts = (1..).zip(entries.chunks(PART));
+    let parts = inline(parts.map(|(at, some)| write(&format!("{name} {at}"), lines(some))));
+    write(name, format!("List.flatten {parts}"))
 }
 
 fn in_both([poseidon2, lean]: InBoth) -> String {
     if poseidon2 == lean {
         form(poseidon2)
     } else {
-        format!("suite.pick {} {}", form(poseidon2), form(lean))
+        format!("{SUITE}.pick {} {}", form(poseidon2), form(lean))
     }
 }
 

@@ -1,14 +1,10 @@
 /- Written by `cargo run -p hq-export definitions`. Do not edit. -/
 import Formal.Rules
 
-namespace Formal
+namespace Formal.Generated.OneTime
 open Cell
-set_option linter.unusedVariables false
-set_option maxRecDepth 4096
 
-namespace Tables.OneTime
-
-def «narrowInputs 1» (suite : Suite) : List (List Form) := [
+def «narrow inputs 1» : List (List Form) := [
   [[⟨1, col 262⟩], [⟨1, col 263⟩], [⟨1, col 264⟩], [⟨1, col 265⟩], [⟨1, col 266⟩], [⟨1, col 267⟩], [⟨1, col 268⟩], [⟨1, col 269⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 270⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 272⟩], []],
   [[⟨1, col 273⟩], [⟨1, col 274⟩], [⟨1, col 275⟩], [⟨1, col 276⟩], [⟨1, col 277⟩], [⟨1, col 278⟩], [⟨1, col 279⟩], [⟨1, col 280⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 281⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 283⟩], []],
   [[⟨1, col 284⟩], [⟨1, col 285⟩], [⟨1, col 286⟩], [⟨1, col 287⟩], [⟨1, col 288⟩], [⟨1, col 289⟩], [⟨1, col 290⟩], [⟨1, col 291⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 292⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 294⟩], []],
@@ -26,7 +22,7 @@ def «narrowInputs 1» (suite : Suite) : List (List Form) := [
   [[⟨1, col 416⟩], [⟨1, col 417⟩], [⟨1, col 418⟩], [⟨1, col 419⟩], [⟨1, col 420⟩], [⟨1, col 421⟩], [⟨1, col 422⟩], [⟨1, col 423⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 424⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 426⟩], []],
   [[⟨1, col 427⟩], [⟨1, col 428⟩], [⟨1, col 429⟩], [⟨1, col 430⟩], [⟨1, col 431⟩], [⟨1, col 432⟩], [⟨1, col 433⟩], [⟨1, col 434⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 435⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 437⟩], []],]
 
-def «narrowInputs 2» (suite : Suite) : List (List Form) := [
+def «narrow inputs 2» : List (List Form) := [
   [[⟨1, col 438⟩], [⟨1, col 439⟩], [⟨1, col 440⟩], [⟨1, col 441⟩], [⟨1, col 442⟩], [⟨1, col 443⟩], [⟨1, col 444⟩], [⟨1, col 445⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 446⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 448⟩], []],
   [[⟨1, col 449⟩], [⟨1, col 450⟩], [⟨1, col 451⟩], [⟨1, col 452⟩], [⟨1, col 453⟩], [⟨1, col 454⟩], [⟨1, col 455⟩], [⟨1, col 456⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 457⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 459⟩], []],
   [[⟨1, col 460⟩], [⟨1, col 461⟩], [⟨1, col 462⟩], [⟨1, col 463⟩], [⟨1, col 464⟩], [⟨1, col 465⟩], [⟨1, col 466⟩], [⟨1, col 467⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 468⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 470⟩], []],
@@ -44,7 +40,7 @@ def «narrowInputs 2» (suite : Suite) : List (List Form) := [
   [[⟨1, col 592⟩], [⟨1, col 593⟩], [⟨1, col 594⟩], [⟨1, col 595⟩], [⟨1, col 596⟩], [⟨1, col 597⟩], [⟨1, col 598⟩], [⟨1, col 599⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 600⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 602⟩], []],
   [[⟨1, col 603⟩], [⟨1, col 604⟩], [⟨1, col 605⟩], [⟨1, col 606⟩], [⟨1, col 607⟩], [⟨1, col 608⟩], [⟨1, col 609⟩], [⟨1, col 610⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 611⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 613⟩], []],]
 
-def «narrowInputs 3» (suite : Suite) : List (List Form) := [
+def «narrow inputs 3» : List (List Form) := [
   [[⟨1, col 614⟩], [⟨1, col 615⟩], [⟨1, col 616⟩], [⟨1, col 617⟩], [⟨1, col 618⟩], [⟨1, col 619⟩], [⟨1, col 620⟩], [⟨1, col 621⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 622⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 624⟩], []],
   [[⟨1, col 625⟩], [⟨1, col 626⟩], [⟨1, col 627⟩], [⟨1, col 628⟩], [⟨1, col 629⟩], [⟨1, col 630⟩], [⟨1, col 631⟩], [⟨1, col 632⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 633⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 635⟩], []],
   [[⟨1, col 636⟩], [⟨1, col 637⟩], [⟨1, col 638⟩], [⟨1, col 639⟩], [⟨1, col 640⟩], [⟨1, col 641⟩], [⟨1, col 642⟩], [⟨1, col 643⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 644⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 646⟩], []],
@@ -62,7 +58,7 @@ def «narrowInputs 3» (suite : Suite) : List (List Form) := [
   [[⟨1, col 768⟩], [⟨1, col 769⟩], [⟨1, col 770⟩], [⟨1, col 771⟩], [⟨1, col 772⟩], [⟨1, col 773⟩], [⟨1, col 774⟩], [⟨1, col 775⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 776⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 778⟩], []],
   [[⟨1, col 779⟩], [⟨1, col 780⟩], [⟨1, col 781⟩], [⟨1, col 782⟩], [⟨1, col 783⟩], [⟨1, col 784⟩], [⟨1, col 785⟩], [⟨1, col 786⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 787⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 789⟩], []],]
 
-def «narrowInputs 4» (suite : Suite) : List (List Form) := [
+def «narrow inputs 4» : List (List Form) := [
   [[⟨1, col 790⟩], [⟨1, col 791⟩], [⟨1, col 792⟩], [⟨1, col 793⟩], [⟨1, col 794⟩], [⟨1, col 795⟩], [⟨1, col 796⟩], [⟨1, col 797⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 798⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 800⟩], []],
   [[⟨1, col 801⟩], [⟨1, col 802⟩], [⟨1, col 803⟩], [⟨1, col 804⟩], [⟨1, col 805⟩], [⟨1, col 806⟩], [⟨1, col 807⟩], [⟨1, col 808⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 809⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 811⟩], []],
   [[⟨1, col 812⟩], [⟨1, col 813⟩], [⟨1, col 814⟩], [⟨1, col 815⟩], [⟨1, col 816⟩], [⟨1, col 817⟩], [⟨1, col 818⟩], [⟨1, col 819⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 820⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 822⟩], []],
@@ -80,7 +76,7 @@ def «narrowInputs 4» (suite : Suite) : List (List Form) := [
   [[⟨1, col 944⟩], [⟨1, col 945⟩], [⟨1, col 946⟩], [⟨1, col 947⟩], [⟨1, col 948⟩], [⟨1, col 949⟩], [⟨1, col 950⟩], [⟨1, col 951⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 952⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 954⟩], []],
   [[⟨1, col 955⟩], [⟨1, col 956⟩], [⟨1, col 957⟩], [⟨1, col 958⟩], [⟨1, col 959⟩], [⟨1, col 960⟩], [⟨1, col 961⟩], [⟨1, col 962⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 963⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 965⟩], []],]
 
-def «narrowInputs 5» (suite : Suite) : List (List Form) := [
+def «narrow inputs 5» : List (List Form) := [
   [[⟨1, col 966⟩], [⟨1, col 967⟩], [⟨1, col 968⟩], [⟨1, col 969⟩], [⟨1, col 970⟩], [⟨1, col 971⟩], [⟨1, col 972⟩], [⟨1, col 973⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 974⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 976⟩], []],
   [[⟨1, col 977⟩], [⟨1, col 978⟩], [⟨1, col 979⟩], [⟨1, col 980⟩], [⟨1, col 981⟩], [⟨1, col 982⟩], [⟨1, col 983⟩], [⟨1, col 984⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 985⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 987⟩], []],
   [[⟨1, col 988⟩], [⟨1, col 989⟩], [⟨1, col 990⟩], [⟨1, col 991⟩], [⟨1, col 992⟩], [⟨1, col 993⟩], [⟨1, col 994⟩], [⟨1, col 995⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 996⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 998⟩], []],
@@ -98,7 +94,7 @@ def «narrowInputs 5» (suite : Suite) : List (List Form) := [
   [[⟨1, col 1120⟩], [⟨1, col 1121⟩], [⟨1, col 1122⟩], [⟨1, col 1123⟩], [⟨1, col 1124⟩], [⟨1, col 1125⟩], [⟨1, col 1126⟩], [⟨1, col 1127⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1128⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1130⟩], []],
   [[⟨1, col 1131⟩], [⟨1, col 1132⟩], [⟨1, col 1133⟩], [⟨1, col 1134⟩], [⟨1, col 1135⟩], [⟨1, col 1136⟩], [⟨1, col 1137⟩], [⟨1, col 1138⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1139⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1141⟩], []],]
 
-def «narrowInputs 6» (suite : Suite) : List (List Form) := [
+def «narrow inputs 6» : List (List Form) := [
   [[⟨1, col 1142⟩], [⟨1, col 1143⟩], [⟨1, col 1144⟩], [⟨1, col 1145⟩], [⟨1, col 1146⟩], [⟨1, col 1147⟩], [⟨1, col 1148⟩], [⟨1, col 1149⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1150⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1152⟩], []],
   [[⟨1, col 1153⟩], [⟨1, col 1154⟩], [⟨1, col 1155⟩], [⟨1, col 1156⟩], [⟨1, col 1157⟩], [⟨1, col 1158⟩], [⟨1, col 1159⟩], [⟨1, col 1160⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1161⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1163⟩], []],
   [[⟨1, col 1164⟩], [⟨1, col 1165⟩], [⟨1, col 1166⟩], [⟨1, col 1167⟩], [⟨1, col 1168⟩], [⟨1, col 1169⟩], [⟨1, col 1170⟩], [⟨1, col 1171⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1172⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1174⟩], []],
@@ -116,7 +112,7 @@ def «narrowInputs 6» (suite : Suite) : List (List Form) := [
   [[⟨1, col 1296⟩], [⟨1, col 1297⟩], [⟨1, col 1298⟩], [⟨1, col 1299⟩], [⟨1, col 1300⟩], [⟨1, col 1301⟩], [⟨1, col 1302⟩], [⟨1, col 1303⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1304⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1306⟩], []],
   [[⟨1, col 1307⟩], [⟨1, col 1308⟩], [⟨1, col 1309⟩], [⟨1, col 1310⟩], [⟨1, col 1311⟩], [⟨1, col 1312⟩], [⟨1, col 1313⟩], [⟨1, col 1314⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1315⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1317⟩], []],]
 
-def «narrowInputs 7» (suite : Suite) : List (List Form) := [
+def «narrow inputs 7» : List (List Form) := [
   [[⟨1, col 1318⟩], [⟨1, col 1319⟩], [⟨1, col 1320⟩], [⟨1, col 1321⟩], [⟨1, col 1322⟩], [⟨1, col 1323⟩], [⟨1, col 1324⟩], [⟨1, col 1325⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1326⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1328⟩], []],
   [[⟨1, col 1329⟩], [⟨1, col 1330⟩], [⟨1, col 1331⟩], [⟨1, col 1332⟩], [⟨1, col 1333⟩], [⟨1, col 1334⟩], [⟨1, col 1335⟩], [⟨1, col 1336⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1337⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1339⟩], []],
   [[⟨1, col 1340⟩], [⟨1, col 1341⟩], [⟨1, col 1342⟩], [⟨1, col 1343⟩], [⟨1, col 1344⟩], [⟨1, col 1345⟩], [⟨1, col 1346⟩], [⟨1, col 1347⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1348⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1350⟩], []],
@@ -134,7 +130,7 @@ def «narrowInputs 7» (suite : Suite) : List (List Form) := [
   [[⟨1, col 1472⟩], [⟨1, col 1473⟩], [⟨1, col 1474⟩], [⟨1, col 1475⟩], [⟨1, col 1476⟩], [⟨1, col 1477⟩], [⟨1, col 1478⟩], [⟨1, col 1479⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1480⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1482⟩], []],
   [[⟨1, col 1483⟩], [⟨1, col 1484⟩], [⟨1, col 1485⟩], [⟨1, col 1486⟩], [⟨1, col 1487⟩], [⟨1, col 1488⟩], [⟨1, col 1489⟩], [⟨1, col 1490⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1491⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1493⟩], []],]
 
-def «narrowInputs 8» (suite : Suite) : List (List Form) := [
+def «narrow inputs 8» : List (List Form) := [
   [[⟨1, col 1494⟩], [⟨1, col 1495⟩], [⟨1, col 1496⟩], [⟨1, col 1497⟩], [⟨1, col 1498⟩], [⟨1, col 1499⟩], [⟨1, col 1500⟩], [⟨1, col 1501⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1502⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1504⟩], []],
   [[⟨1, col 1505⟩], [⟨1, col 1506⟩], [⟨1, col 1507⟩], [⟨1, col 1508⟩], [⟨1, col 1509⟩], [⟨1, col 1510⟩], [⟨1, col 1511⟩], [⟨1, col 1512⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1513⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1515⟩], []],
   [[⟨1, col 1516⟩], [⟨1, col 1517⟩], [⟨1, col 1518⟩], [⟨1, col 1519⟩], [⟨1, col 1520⟩], [⟨1, col 1521⟩], [⟨1, col 1522⟩], [⟨1, col 1523⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1524⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1526⟩], []],
@@ -146,11 +142,11 @@ def «narrowInputs 8» (suite : Suite) : List (List Form) := [
   [[⟨1, col 1582⟩], [⟨1, col 1583⟩], [⟨1, col 1584⟩], [⟨1, col 1585⟩], [⟨1, col 1586⟩], [⟨1, col 1587⟩], [⟨1, col 1588⟩], [⟨1, col 1589⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1590⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1592⟩], []],
   [[⟨1, col 1593⟩], [⟨1, col 1594⟩], [⟨1, col 1595⟩], [⟨1, col 1596⟩], [⟨1, col 1597⟩], [⟨1, col 1598⟩], [⟨1, col 1599⟩], [⟨1, col 1600⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 1601⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 1603⟩], []],]
 
-def «narrowInputs» (suite : Suite) : List (List Form) := List.flatten [«narrowInputs 1» suite, «narrowInputs 2» suite, «narrowInputs 3» suite, «narrowInputs 4» suite, «narrowInputs 5» suite, «narrowInputs 6» suite, «narrowInputs 7» suite, «narrowInputs 8» suite]
+def «narrow inputs» : List (List Form) := List.flatten [«narrow inputs 1», «narrow inputs 2», «narrow inputs 3», «narrow inputs 4», «narrow inputs 5», «narrow inputs 6», «narrow inputs 7», «narrow inputs 8»]
 
-def «wideInputs 1» (suite : Suite) : List (List Form) := [
+def «wide inputs 1» (_suite : Suite) : List (List Form) := [
   [[⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 23⟩], [⟨1, col 24⟩], [⟨1, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩], [⟨1, col 28⟩], [⟨1, col 29⟩], [⟨1, col 3⟩]],
-  [suite.pick [⟨-893718983, one⟩] [⟨-70644458, one⟩], suite.pick [⟨-549952398, one⟩] [⟨916902315, one⟩], suite.pick [⟨603092401, one⟩] [⟨229801915, one⟩], suite.pick [⟨-380145206, one⟩] [⟨83751504, one⟩], suite.pick [⟨-575853192, one⟩] [⟨-37157252, one⟩], suite.pick [⟨-1008151330, one⟩] [⟨-387580808, one⟩], suite.pick [⟨214010865, one⟩] [⟨721042244, one⟩], suite.pick [⟨408920431, one⟩] [⟨-878636485, one⟩], suite.pick [⟨232781758, one⟩] [⟨-937825797, one⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 1634⟩], [⟨1, col 1635⟩], [⟨1, col 1636⟩], [⟨1, col 1637⟩], [⟨1, col 1638⟩], [⟨1, col 1639⟩], [⟨1, col 1640⟩], [⟨1, col 1641⟩]],
+  [_suite.pick [⟨-893718983, one⟩] [⟨-70644458, one⟩], _suite.pick [⟨-549952398, one⟩] [⟨916902315, one⟩], _suite.pick [⟨603092401, one⟩] [⟨229801915, one⟩], _suite.pick [⟨-380145206, one⟩] [⟨83751504, one⟩], _suite.pick [⟨-575853192, one⟩] [⟨-37157252, one⟩], _suite.pick [⟨-1008151330, one⟩] [⟨-387580808, one⟩], _suite.pick [⟨214010865, one⟩] [⟨721042244, one⟩], _suite.pick [⟨408920431, one⟩] [⟨-878636485, one⟩], _suite.pick [⟨232781758, one⟩] [⟨-937825797, one⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 1634⟩], [⟨1, col 1635⟩], [⟨1, col 1636⟩], [⟨1, col 1637⟩], [⟨1, col 1638⟩], [⟨1, col 1639⟩], [⟨1, col 1640⟩], [⟨1, col 1641⟩]],
   [[⟨1, col 2002⟩], [⟨1, col 2003⟩], [⟨1, col 2004⟩], [⟨1, col 2005⟩], [⟨1, col 2006⟩], [⟨1, col 2007⟩], [⟨1, col 2008⟩], [⟨1, col 2009⟩], [⟨1, col 2010⟩], [⟨1, col 1642⟩], [⟨1, col 1643⟩], [⟨1, col 1644⟩], [⟨1, col 1645⟩], [⟨1, col 1646⟩], [⟨1, col 1647⟩], [⟨1, col 1648⟩], [⟨1, col 1649⟩], [⟨1, col 1650⟩], [⟨1, col 1651⟩], [⟨1, col 1652⟩], [⟨1, col 1653⟩], [⟨1, col 1654⟩], [⟨1, col 1655⟩], [⟨1, col 1656⟩]],
   [[⟨1, col 2011⟩], [⟨1, col 2012⟩], [⟨1, col 2013⟩], [⟨1, col 2014⟩], [⟨1, col 2015⟩], [⟨1, col 2016⟩], [⟨1, col 2017⟩], [⟨1, col 2018⟩], [⟨1, col 2019⟩], [⟨1, col 1657⟩], [⟨1, col 1658⟩], [⟨1, col 1659⟩], [⟨1, col 1660⟩], [⟨1, col 1661⟩], [⟨1, col 1662⟩], [⟨1, col 1663⟩], [⟨1, col 1664⟩], [⟨1, col 1665⟩], [⟨1, col 1666⟩], [⟨1, col 1667⟩], [⟨1, col 1668⟩], [⟨1, col 1669⟩], [⟨1, col 1670⟩], [⟨1, col 1671⟩]],
   [[⟨1, col 2020⟩], [⟨1, col 2021⟩], [⟨1, col 2022⟩], [⟨1, col 2023⟩], [⟨1, col 2024⟩], [⟨1, col 2025⟩], [⟨1, col 2026⟩], [⟨1, col 2027⟩], [⟨1, col 2028⟩], [⟨1, col 1672⟩], [⟨1, col 1673⟩], [⟨1, col 1674⟩], [⟨1, col 1675⟩], [⟨1, col 1676⟩], [⟨1, col 1677⟩], [⟨1, col 1678⟩], [⟨1, col 1679⟩], [⟨1, col 1680⟩], [⟨1, col 1681⟩], [⟨1, col 1682⟩], [⟨1, col 1683⟩], [⟨1, col 1684⟩], [⟨1, col 1685⟩], [⟨1, col 1686⟩]],
@@ -166,7 +162,7 @@ def «wideInputs 1» (suite : Suite) : List (List Form) := [
   [[⟨1, col 2110⟩], [⟨1, col 2111⟩], [⟨1, col 2112⟩], [⟨1, col 2113⟩], [⟨1, col 2114⟩], [⟨1, col 2115⟩], [⟨1, col 2116⟩], [⟨1, col 2117⟩], [⟨1, col 2118⟩], [⟨1, col 1822⟩], [⟨1, col 1823⟩], [⟨1, col 1824⟩], [⟨1, col 1825⟩], [⟨1, col 1826⟩], [⟨1, col 1827⟩], [⟨1, col 1828⟩], [⟨1, col 1829⟩], [⟨1, col 1830⟩], [⟨1, col 1831⟩], [⟨1, col 1832⟩], [⟨1, col 1833⟩], [⟨1, col 1834⟩], [⟨1, col 1835⟩], [⟨1, col 1836⟩]],
   [[⟨1, col 2119⟩], [⟨1, col 2120⟩], [⟨1, col 2121⟩], [⟨1, col 2122⟩], [⟨1, col 2123⟩], [⟨1, col 2124⟩], [⟨1, col 2125⟩], [⟨1, col 2126⟩], [⟨1, col 2127⟩], [⟨1, col 1837⟩], [⟨1, col 1838⟩], [⟨1, col 1839⟩], [⟨1, col 1840⟩], [⟨1, col 1841⟩], [⟨1, col 1842⟩], [⟨1, col 1843⟩], [⟨1, col 1844⟩], [⟨1, col 1845⟩], [⟨1, col 1846⟩], [⟨1, col 1847⟩], [⟨1, col 1848⟩], [⟨1, col 1849⟩], [⟨1, col 1850⟩], [⟨1, col 1851⟩]],]
 
-def «wideInputs 2» (suite : Suite) : List (List Form) := [
+def «wide inputs 2» : List (List Form) := [
   [[⟨1, col 2128⟩], [⟨1, col 2129⟩], [⟨1, col 2130⟩], [⟨1, col 2131⟩], [⟨1, col 2132⟩], [⟨1, col 2133⟩], [⟨1, col 2134⟩], [⟨1, col 2135⟩], [⟨1, col 2136⟩], [⟨1, col 1852⟩], [⟨1, col 1853⟩], [⟨1, col 1854⟩], [⟨1, col 1855⟩], [⟨1, col 1856⟩], [⟨1, col 1857⟩], [⟨1, col 1858⟩], [⟨1, col 1859⟩], [⟨1, col 1860⟩], [⟨1, col 1861⟩], [⟨1, col 1862⟩], [⟨1, col 1863⟩], [⟨1, col 1864⟩], [⟨1, col 1865⟩], [⟨1, col 1866⟩]],
   [[⟨1, col 2137⟩], [⟨1, col 2138⟩], [⟨1, col 2139⟩], [⟨1, col 2140⟩], [⟨1, col 2141⟩], [⟨1, col 2142⟩], [⟨1, col 2143⟩], [⟨1, col 2144⟩], [⟨1, col 2145⟩], [⟨1, col 1867⟩], [⟨1, col 1868⟩], [⟨1, col 1869⟩], [⟨1, col 1870⟩], [⟨1, col 1871⟩], [⟨1, col 1872⟩], [⟨1, col 1873⟩], [⟨1, col 1874⟩], [⟨1, col 1875⟩], [⟨1, col 1876⟩], [⟨1, col 1877⟩], [⟨1, col 1878⟩], [⟨1, col 1879⟩], [⟨1, col 1880⟩], [⟨1, col 1881⟩]],
   [[⟨1, col 2146⟩], [⟨1, col 2147⟩], [⟨1, col 2148⟩], [⟨1, col 2149⟩], [⟨1, col 2150⟩], [⟨1, col 2151⟩], [⟨1, col 2152⟩], [⟨1, col 2153⟩], [⟨1, col 2154⟩], [⟨1, col 1882⟩], [⟨1, col 1883⟩], [⟨1, col 1884⟩], [⟨1, col 1885⟩], [⟨1, col 1886⟩], [⟨1, col 1887⟩], [⟨1, col 1888⟩], [⟨1, col 1889⟩], [⟨1, col 1890⟩], [⟨1, col 1891⟩], [⟨1, col 1892⟩], [⟨1, col 1893⟩], [⟨1, col 1894⟩], [⟨1, col 1895⟩], [⟨1, col 1896⟩]],
@@ -178,9 +174,9 @@ def «wideInputs 2» (suite : Suite) : List (List Form) := [
   [[⟨1, col 2200⟩], [⟨1, col 2201⟩], [⟨1, col 2202⟩], [⟨1, col 2203⟩], [⟨1, col 2204⟩], [⟨1, col 2205⟩], [⟨1, col 2206⟩], [⟨1, col 2207⟩], [⟨1, col 2208⟩], [⟨1, col 1972⟩], [⟨1, col 1973⟩], [⟨1, col 1974⟩], [⟨1, col 1975⟩], [⟨1, col 1976⟩], [⟨1, col 1977⟩], [⟨1, col 1978⟩], [⟨1, col 1979⟩], [⟨1, col 1980⟩], [⟨1, col 1981⟩], [⟨1, col 1982⟩], [⟨1, col 1983⟩], [⟨1, col 1984⟩], [⟨1, col 1985⟩], [⟨1, col 1986⟩]],
   [[⟨1, col 2209⟩], [⟨1, col 2210⟩], [⟨1, col 2211⟩], [⟨1, col 2212⟩], [⟨1, col 2213⟩], [⟨1, col 2214⟩], [⟨1, col 2215⟩], [⟨1, col 2216⟩], [⟨1, col 2217⟩], [⟨1, col 1987⟩], [⟨1, col 1988⟩], [⟨1, col 1989⟩], [⟨1, col 1990⟩], [⟨1, col 1991⟩], [⟨1, col 1992⟩], [⟨1, col 1993⟩], [⟨1, col 1994⟩], [⟨1, col 1995⟩], [⟨1, col 1996⟩], [⟨1, col 1997⟩], [⟨1, col 1998⟩], [⟨1, col 1999⟩], [⟨1, col 2000⟩], [⟨1, col 2001⟩]],]
 
-def «wideInputs» (suite : Suite) : List (List Form) := List.flatten [«wideInputs 1» suite, «wideInputs 2» suite]
+def «wide inputs» (_suite : Suite) : List (List Form) := List.flatten [«wide inputs 1» _suite, «wide inputs 2»]
 
-def «digit bit 1» (suite : Suite) : List Product := [
+def «digit bit 1» : List Product := [
   ⟨[⟨7, one⟩, ⟨-1, col 30⟩, ⟨-2, col 31⟩, ⟨-4, col 32⟩], [⟨7, one⟩, ⟨-1, col 30⟩, ⟨-2, col 31⟩, ⟨-4, col 32⟩], [⟨7, one⟩, ⟨-1, col 30⟩, ⟨-2, col 31⟩, ⟨-4, col 32⟩]⟩,
   ⟨[⟨1, col 31⟩], [⟨1, col 31⟩], [⟨1, col 31⟩]⟩,
   ⟨[⟨1, col 32⟩], [⟨1, col 32⟩], [⟨1, col 32⟩]⟩,
@@ -198,7 +194,7 @@ def «digit bit 1» (suite : Suite) : List Product := [
   ⟨[⟨1, col 48⟩], [⟨1, col 48⟩], [⟨1, col 48⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 50⟩, ⟨1, col 46⟩, ⟨-2, col 51⟩, ⟨-4, col 52⟩], [⟨7, one⟩, ⟨-1, col 50⟩, ⟨1, col 46⟩, ⟨-2, col 51⟩, ⟨-4, col 52⟩], [⟨7, one⟩, ⟨-1, col 50⟩, ⟨1, col 46⟩, ⟨-2, col 51⟩, ⟨-4, col 52⟩]⟩,]
 
-def «digit bit 2» (suite : Suite) : List Product := [
+def «digit bit 2» : List Product := [
   ⟨[⟨1, col 51⟩], [⟨1, col 51⟩], [⟨1, col 51⟩]⟩,
   ⟨[⟨1, col 52⟩], [⟨1, col 52⟩], [⟨1, col 52⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 54⟩, ⟨1, col 50⟩, ⟨-2, col 55⟩, ⟨-4, col 56⟩], [⟨7, one⟩, ⟨-1, col 54⟩, ⟨1, col 50⟩, ⟨-2, col 55⟩, ⟨-4, col 56⟩], [⟨7, one⟩, ⟨-1, col 54⟩, ⟨1, col 50⟩, ⟨-2, col 55⟩, ⟨-4, col 56⟩]⟩,
@@ -216,7 +212,7 @@ def «digit bit 2» (suite : Suite) : List Product := [
   ⟨[⟨7, one⟩, ⟨-1, col 70⟩, ⟨1, col 66⟩, ⟨-2, col 71⟩, ⟨-4, col 72⟩], [⟨7, one⟩, ⟨-1, col 70⟩, ⟨1, col 66⟩, ⟨-2, col 71⟩, ⟨-4, col 72⟩], [⟨7, one⟩, ⟨-1, col 70⟩, ⟨1, col 66⟩, ⟨-2, col 71⟩, ⟨-4, col 72⟩]⟩,
   ⟨[⟨1, col 71⟩], [⟨1, col 71⟩], [⟨1, col 71⟩]⟩,]
 
-def «digit bit 3» (suite : Suite) : List Product := [
+def «digit bit 3» : List Product := [
   ⟨[⟨1, col 72⟩], [⟨1, col 72⟩], [⟨1, col 72⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 74⟩, ⟨1, col 70⟩, ⟨-2, col 75⟩, ⟨-4, col 76⟩], [⟨7, one⟩, ⟨-1, col 74⟩, ⟨1, col 70⟩, ⟨-2, col 75⟩, ⟨-4, col 76⟩], [⟨7, one⟩, ⟨-1, col 74⟩, ⟨1, col 70⟩, ⟨-2, col 75⟩, ⟨-4, col 76⟩]⟩,
   ⟨[⟨1, col 75⟩], [⟨1, col 75⟩], [⟨1, col 75⟩]⟩,
@@ -234,7 +230,7 @@ def «digit bit 3» (suite : Suite) : List Product := [
   ⟨[⟨1, col 91⟩], [⟨1, col 91⟩], [⟨1, col 91⟩]⟩,
   ⟨[⟨1, col 92⟩], [⟨1, col 92⟩], [⟨1, col 92⟩]⟩,]
 
-def «digit bit 4» (suite : Suite) : List Product := [
+def «digit bit 4» : List Product := [
   ⟨[⟨7, one⟩, ⟨-1, col 94⟩, ⟨1, col 90⟩, ⟨-2, col 95⟩, ⟨-4, col 96⟩], [⟨7, one⟩, ⟨-1, col 94⟩, ⟨1, col 90⟩, ⟨-2, col 95⟩, ⟨-4, col 96⟩], [⟨7, one⟩, ⟨-1, col 94⟩, ⟨1, col 90⟩, ⟨-2, col 95⟩, ⟨-4, col 96⟩]⟩,
   ⟨[⟨1, col 95⟩], [⟨1, col 95⟩], [⟨1, col 95⟩]⟩,
   ⟨[⟨1, col 96⟩], [⟨1, col 96⟩], [⟨1, col 96⟩]⟩,
@@ -252,7 +248,7 @@ def «digit bit 4» (suite : Suite) : List Product := [
   ⟨[⟨1, col 112⟩], [⟨1, col 112⟩], [⟨1, col 112⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 114⟩, ⟨1, col 110⟩, ⟨-2, col 115⟩, ⟨-4, col 116⟩], [⟨7, one⟩, ⟨-1, col 114⟩, ⟨1, col 110⟩, ⟨-2, col 115⟩, ⟨-4, col 116⟩], [⟨7, one⟩, ⟨-1, col 114⟩, ⟨1, col 110⟩, ⟨-2, col 115⟩, ⟨-4, col 116⟩]⟩,]
 
-def «digit bit 5» (suite : Suite) : List Product := [
+def «digit bit 5» : List Product := [
   ⟨[⟨1, col 115⟩], [⟨1, col 115⟩], [⟨1, col 115⟩]⟩,
   ⟨[⟨1, col 116⟩], [⟨1, col 116⟩], [⟨1, col 116⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 118⟩, ⟨1, col 114⟩, ⟨-2, col 119⟩, ⟨-4, col 120⟩], [⟨7, one⟩, ⟨-1, col 118⟩, ⟨1, col 114⟩, ⟨-2, col 119⟩, ⟨-4, col 120⟩], [⟨7, one⟩, ⟨-1, col 118⟩, ⟨1, col 114⟩, ⟨-2, col 119⟩, ⟨-4, col 120⟩]⟩,
@@ -270,7 +266,7 @@ def «digit bit 5» (suite : Suite) : List Product := [
   ⟨[⟨7, one⟩, ⟨-1, col 134⟩, ⟨1, col 130⟩, ⟨-2, col 135⟩, ⟨-4, col 136⟩], [⟨7, one⟩, ⟨-1, col 134⟩, ⟨1, col 130⟩, ⟨-2, col 135⟩, ⟨-4, col 136⟩], [⟨7, one⟩, ⟨-1, col 134⟩, ⟨1, col 130⟩, ⟨-2, col 135⟩, ⟨-4, col 136⟩]⟩,
   ⟨[⟨1, col 135⟩], [⟨1, col 135⟩], [⟨1, col 135⟩]⟩,]
 
-def «digit bit 6» (suite : Suite) : List Product := [
+def «digit bit 6» : List Product := [
   ⟨[⟨1, col 136⟩], [⟨1, col 136⟩], [⟨1, col 136⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 138⟩, ⟨1, col 134⟩, ⟨-2, col 139⟩, ⟨-4, col 140⟩], [⟨7, one⟩, ⟨-1, col 138⟩, ⟨1, col 134⟩, ⟨-2, col 139⟩, ⟨-4, col 140⟩], [⟨7, one⟩, ⟨-1, col 138⟩, ⟨1, col 134⟩, ⟨-2, col 139⟩, ⟨-4, col 140⟩]⟩,
   ⟨[⟨1, col 139⟩], [⟨1, col 139⟩], [⟨1, col 139⟩]⟩,
@@ -288,7 +284,7 @@ def «digit bit 6» (suite : Suite) : List Product := [
   ⟨[⟨1, col 155⟩], [⟨1, col 155⟩], [⟨1, col 155⟩]⟩,
   ⟨[⟨1, col 156⟩], [⟨1, col 156⟩], [⟨1, col 156⟩]⟩,]
 
-def «digit bit 7» (suite : Suite) : List Product := [
+def «digit bit 7» : List Product := [
   ⟨[⟨7, one⟩, ⟨-1, col 158⟩, ⟨1, col 154⟩, ⟨-2, col 159⟩, ⟨-4, col 160⟩], [⟨7, one⟩, ⟨-1, col 158⟩, ⟨1, col 154⟩, ⟨-2, col 159⟩, ⟨-4, col 160⟩], [⟨7, one⟩, ⟨-1, col 158⟩, ⟨1, col 154⟩, ⟨-2, col 159⟩, ⟨-4, col 160⟩]⟩,
   ⟨[⟨1, col 159⟩], [⟨1, col 159⟩], [⟨1, col 159⟩]⟩,
   ⟨[⟨1, col 160⟩], [⟨1, col 160⟩], [⟨1, col 160⟩]⟩,
@@ -306,7 +302,7 @@ def «digit bit 7» (suite : Suite) : List Product := [
   ⟨[⟨1, col 176⟩], [⟨1, col 176⟩], [⟨1, col 176⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 178⟩, ⟨1, col 174⟩, ⟨-2, col 179⟩, ⟨-4, col 180⟩], [⟨7, one⟩, ⟨-1, col 178⟩, ⟨1, col 174⟩, ⟨-2, col 179⟩, ⟨-4, col 180⟩], [⟨7, one⟩, ⟨-1, col 178⟩, ⟨1, col 174⟩, ⟨-2, col 179⟩, ⟨-4, col 180⟩]⟩,]
 
-def «digit bit 8» (suite : Suite) : List Product := [
+def «digit bit 8» : List Product := [
   ⟨[⟨1, col 179⟩], [⟨1, col 179⟩], [⟨1, col 179⟩]⟩,
   ⟨[⟨1, col 180⟩], [⟨1, col 180⟩], [⟨1, col 180⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 182⟩, ⟨1, col 178⟩, ⟨-2, col 183⟩, ⟨-4, col 184⟩], [⟨7, one⟩, ⟨-1, col 182⟩, ⟨1, col 178⟩, ⟨-2, col 183⟩, ⟨-4, col 184⟩], [⟨7, one⟩, ⟨-1, col 182⟩, ⟨1, col 178⟩, ⟨-2, col 183⟩, ⟨-4, col 184⟩]⟩,
@@ -324,7 +320,7 @@ def «digit bit 8» (suite : Suite) : List Product := [
   ⟨[⟨7, one⟩, ⟨-1, col 198⟩, ⟨1, col 194⟩, ⟨-2, col 199⟩, ⟨-4, col 200⟩], [⟨7, one⟩, ⟨-1, col 198⟩, ⟨1, col 194⟩, ⟨-2, col 199⟩, ⟨-4, col 200⟩], [⟨7, one⟩, ⟨-1, col 198⟩, ⟨1, col 194⟩, ⟨-2, col 199⟩, ⟨-4, col 200⟩]⟩,
   ⟨[⟨1, col 199⟩], [⟨1, col 199⟩], [⟨1, col 199⟩]⟩,]
 
-def «digit bit 9» (suite : Suite) : List Product := [
+def «digit bit 9» : List Product := [
   ⟨[⟨1, col 200⟩], [⟨1, col 200⟩], [⟨1, col 200⟩]⟩,
   ⟨[⟨7, one⟩, ⟨-1, col 202⟩, ⟨1, col 198⟩, ⟨-2, col 203⟩, ⟨-4, col 204⟩], [⟨7, one⟩, ⟨-1, col 202⟩, ⟨1, col 198⟩, ⟨-2, col 203⟩, ⟨-4, col 204⟩], [⟨7, one⟩, ⟨-1, col 202⟩, ⟨1, col 198⟩, ⟨-2, col 203⟩, ⟨-4, col 204⟩]⟩,
   ⟨[⟨1, col 203⟩], [⟨1, col 203⟩], [⟨1, col 203⟩]⟩,
@@ -342,9 +338,9 @@ def «digit bit 9» (suite : Suite) : List Product := [
   ⟨[⟨1, col 218⟩], [⟨1, col 218⟩], [⟨1, col 218⟩]⟩,
   ⟨[⟨1, col 219⟩], [⟨1, col 219⟩], [⟨1, col 219⟩]⟩,]
 
-def «digit bit» (suite : Suite) : List Product := List.flatten [«digit bit 1» suite, «digit bit 2» suite, «digit bit 3» suite, «digit bit 4» suite, «digit bit 5» suite, «digit bit 6» suite, «digit bit 7» suite, «digit bit 8» suite, «digit bit 9» suite]
+def «digit bit» : List Product := List.flatten [«digit bit 1», «digit bit 2», «digit bit 3», «digit bit 4», «digit bit 5», «digit bit 6», «digit bit 7», «digit bit 8», «digit bit 9»]
 
-def «remainder bit 1» (suite : Suite) : List Product := [
+def «remainder bit 1» : List Product := [
   ⟨[⟨1, col 220⟩], [⟨1, col 220⟩], [⟨1, col 220⟩]⟩,
   ⟨[⟨1, col 221⟩], [⟨1, col 221⟩], [⟨1, col 221⟩]⟩,
   ⟨[⟨1, col 222⟩], [⟨1, col 222⟩], [⟨1, col 222⟩]⟩,
@@ -362,7 +358,7 @@ def «remainder bit 1» (suite : Suite) : List Product := [
   ⟨[⟨1, col 234⟩], [⟨1, col 234⟩], [⟨1, col 234⟩]⟩,
   ⟨[⟨1, col 235⟩], [⟨1, col 235⟩], [⟨1, col 235⟩]⟩,]
 
-def «remainder bit 2» (suite : Suite) : List Product := [
+def «remainder bit 2» : List Product := [
   ⟨[⟨1, col 236⟩], [⟨1, col 236⟩], [⟨1, col 236⟩]⟩,
   ⟨[⟨1, col 237⟩], [⟨1, col 237⟩], [⟨1, col 237⟩]⟩,
   ⟨[⟨1, col 238⟩], [⟨1, col 238⟩], [⟨1, col 238⟩]⟩,
@@ -380,7 +376,7 @@ def «remainder bit 2» (suite : Suite) : List Product := [
   ⟨[⟨1, col 250⟩], [⟨1, col 250⟩], [⟨1, col 250⟩]⟩,
   ⟨[⟨1, col 251⟩], [⟨1, col 251⟩], [⟨1, col 251⟩]⟩,]
 
-def «remainder bit 3» (suite : Suite) : List Product := [
+def «remainder bit 3» : List Product := [
   ⟨[⟨1, col 252⟩], [⟨1, col 252⟩], [⟨1, col 252⟩]⟩,
   ⟨[⟨1, col 253⟩], [⟨1, col 253⟩], [⟨1, col 253⟩]⟩,
   ⟨[⟨1, col 254⟩], [⟨1, col 254⟩], [⟨1, col 254⟩]⟩,
@@ -392,12 +388,12 @@ def «remainder bit 3» (suite : Suite) : List Product := [
   ⟨[⟨1, col 260⟩], [⟨1, col 260⟩], [⟨1, col 260⟩]⟩,
   ⟨[⟨1, col 261⟩], [⟨1, col 261⟩], [⟨1, col 261⟩]⟩,]
 
-def «remainder bit» (suite : Suite) : List Product := List.flatten [«remainder bit 1» suite, «remainder bit 2» suite, «remainder bit 3» suite]
+def «remainder bit» : List Product := List.flatten [«remainder bit 1», «remainder bit 2», «remainder bit 3»]
 
-def «target sum» (suite : Suite) : List Product := [
+def «target sum» : List Product := [
   ⟨[], [], [⟨1, col 210⟩, ⟨-122, one⟩]⟩,]
 
-def «message hash» (suite : Suite) : List Product := [
+def «message hash» : List Product := [
   ⟨[], [], [⟨-128, one⟩, ⟨889, col 30⟩, ⟨7112, col 34⟩, ⟨56896, col 38⟩, ⟨455168, col 42⟩, ⟨3641344, col 46⟩, ⟨29130752, col 50⟩, ⟨233046016, col 54⟩, ⟨-266338304, col 58⟩, ⟨1, col 220⟩, ⟨2, col 221⟩, ⟨4, col 222⟩, ⟨8, col 223⟩, ⟨16, col 224⟩, ⟨32, col 225⟩, ⟨63, col 226⟩, ⟨-1, col 9⟩, ⟨-1, wide 0 0⟩]⟩,
   ⟨[], [], [⟨-128, one⟩, ⟨889, col 62⟩, ⟨127, col 58⟩, ⟨7112, col 66⟩, ⟨56896, col 70⟩, ⟨455168, col 74⟩, ⟨3641344, col 78⟩, ⟨29130752, col 82⟩, ⟨233046016, col 86⟩, ⟨-266338304, col 90⟩, ⟨1, col 227⟩, ⟨2, col 228⟩, ⟨4, col 229⟩, ⟨8, col 230⟩, ⟨16, col 231⟩, ⟨32, col 232⟩, ⟨63, col 233⟩, ⟨-1, col 10⟩, ⟨-1, wide 0 1⟩]⟩,
   ⟨[], [], [⟨-128, one⟩, ⟨889, col 94⟩, ⟨127, col 90⟩, ⟨7112, col 98⟩, ⟨56896, col 102⟩, ⟨455168, col 106⟩, ⟨3641344, col 110⟩, ⟨29130752, col 114⟩, ⟨233046016, col 118⟩, ⟨-266338304, col 122⟩, ⟨1, col 234⟩, ⟨2, col 235⟩, ⟨4, col 236⟩, ⟨8, col 237⟩, ⟨16, col 238⟩, ⟨32, col 239⟩, ⟨63, col 240⟩, ⟨-1, col 11⟩, ⟨-1, wide 0 2⟩]⟩,
@@ -405,7 +401,7 @@ def «message hash» (suite : Suite) : List Product := [
   ⟨[], [], [⟨-128, one⟩, ⟨889, col 158⟩, ⟨127, col 154⟩, ⟨7112, col 162⟩, ⟨56896, col 166⟩, ⟨455168, col 170⟩, ⟨3641344, col 174⟩, ⟨29130752, col 178⟩, ⟨233046016, col 182⟩, ⟨-266338304, col 186⟩, ⟨1, col 248⟩, ⟨2, col 249⟩, ⟨4, col 250⟩, ⟨8, col 251⟩, ⟨16, col 252⟩, ⟨32, col 253⟩, ⟨63, col 254⟩, ⟨-1, col 13⟩, ⟨-1, wide 0 4⟩]⟩,
   ⟨[], [], [⟨33292161, one⟩, ⟨889, col 190⟩, ⟨127, col 186⟩, ⟨7112, col 194⟩, ⟨56896, col 198⟩, ⟨455168, col 202⟩, ⟨3641344, col 206⟩, ⟨-4161536, col 210⟩, ⟨33292288, col 214⟩, ⟨66584576, col 215⟩, ⟨133169152, col 216⟩, ⟨266338304, col 217⟩, ⟨532676608, col 218⟩, ⟨1065353216, col 219⟩, ⟨1, col 255⟩, ⟨2, col 256⟩, ⟨4, col 257⟩, ⟨8, col 258⟩, ⟨16, col 259⟩, ⟨32, col 260⟩, ⟨63, col 261⟩, ⟨-1, col 14⟩, ⟨-1, wide 0 5⟩]⟩,]
 
-def «continues 1» (suite : Suite) : List Product := [
+def «continues 1» : List Product := [
   ⟨[⟨1, col 271⟩], [⟨1, col 271⟩], [⟨1, col 271⟩]⟩,
   ⟨[⟨1, col 282⟩], [⟨1, col 282⟩], [⟨1, col 282⟩]⟩,
   ⟨[⟨1, col 293⟩], [⟨1, col 293⟩], [⟨1, col 293⟩]⟩,
@@ -423,7 +419,7 @@ def «continues 1» (suite : Suite) : List Product := [
   ⟨[⟨1, col 425⟩], [⟨1, col 425⟩], [⟨1, col 425⟩]⟩,
   ⟨[⟨1, col 436⟩], [⟨1, col 436⟩], [⟨1, col 436⟩]⟩,]
 
-def «continues 2» (suite : Suite) : List Product := [
+def «continues 2» : List Product := [
   ⟨[⟨1, col 447⟩], [⟨1, col 447⟩], [⟨1, col 447⟩]⟩,
   ⟨[⟨1, col 458⟩], [⟨1, col 458⟩], [⟨1, col 458⟩]⟩,
   ⟨[⟨1, col 469⟩], [⟨1, col 469⟩], [⟨1, col 469⟩]⟩,
@@ -441,7 +437,7 @@ def «continues 2» (suite : Suite) : List Product := [
   ⟨[⟨1, col 601⟩], [⟨1, col 601⟩], [⟨1, col 601⟩]⟩,
   ⟨[⟨1, col 612⟩], [⟨1, col 612⟩], [⟨1, col 612⟩]⟩,]
 
-def «continues 3» (suite : Suite) : List Product := [
+def «continues 3» : List Product := [
   ⟨[⟨1, col 623⟩], [⟨1, col 623⟩], [⟨1, col 623⟩]⟩,
   ⟨[⟨1, col 634⟩], [⟨1, col 634⟩], [⟨1, col 634⟩]⟩,
   ⟨[⟨1, col 645⟩], [⟨1, col 645⟩], [⟨1, col 645⟩]⟩,
@@ -459,7 +455,7 @@ def «continues 3» (suite : Suite) : List Product := [
   ⟨[⟨1, col 777⟩], [⟨1, col 777⟩], [⟨1, col 777⟩]⟩,
   ⟨[⟨1, col 788⟩], [⟨1, col 788⟩], [⟨1, col 788⟩]⟩,]
 
-def «continues 4» (suite : Suite) : List Product := [
+def «continues 4» : List Product := [
   ⟨[⟨1, col 799⟩], [⟨1, col 799⟩], [⟨1, col 799⟩]⟩,
   ⟨[⟨1, col 810⟩], [⟨1, col 810⟩], [⟨1, col 810⟩]⟩,
   ⟨[⟨1, col 821⟩], [⟨1, col 821⟩], [⟨1, col 821⟩]⟩,
@@ -477,7 +473,7 @@ def «continues 4» (suite : Suite) : List Product := [
   ⟨[⟨1, col 953⟩], [⟨1, col 953⟩], [⟨1, col 953⟩]⟩,
   ⟨[⟨1, col 964⟩], [⟨1, col 964⟩], [⟨1, col 964⟩]⟩,]
 
-def «continues 5» (suite : Suite) : List Product := [
+def «continues 5» : List Product := [
   ⟨[⟨1, col 975⟩], [⟨1, col 975⟩], [⟨1, col 975⟩]⟩,
   ⟨[⟨1, col 986⟩], [⟨1, col 986⟩], [⟨1, col 986⟩]⟩,
   ⟨[⟨1, col 997⟩], [⟨1, col 997⟩], [⟨1, col 997⟩]⟩,
@@ -495,7 +491,7 @@ def «continues 5» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1129⟩], [⟨1, col 1129⟩], [⟨1, col 1129⟩]⟩,
   ⟨[⟨1, col 1140⟩], [⟨1, col 1140⟩], [⟨1, col 1140⟩]⟩,]
 
-def «continues 6» (suite : Suite) : List Product := [
+def «continues 6» : List Product := [
   ⟨[⟨1, col 1151⟩], [⟨1, col 1151⟩], [⟨1, col 1151⟩]⟩,
   ⟨[⟨1, col 1162⟩], [⟨1, col 1162⟩], [⟨1, col 1162⟩]⟩,
   ⟨[⟨1, col 1173⟩], [⟨1, col 1173⟩], [⟨1, col 1173⟩]⟩,
@@ -513,7 +509,7 @@ def «continues 6» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1305⟩], [⟨1, col 1305⟩], [⟨1, col 1305⟩]⟩,
   ⟨[⟨1, col 1316⟩], [⟨1, col 1316⟩], [⟨1, col 1316⟩]⟩,]
 
-def «continues 7» (suite : Suite) : List Product := [
+def «continues 7» : List Product := [
   ⟨[⟨1, col 1327⟩], [⟨1, col 1327⟩], [⟨1, col 1327⟩]⟩,
   ⟨[⟨1, col 1338⟩], [⟨1, col 1338⟩], [⟨1, col 1338⟩]⟩,
   ⟨[⟨1, col 1349⟩], [⟨1, col 1349⟩], [⟨1, col 1349⟩]⟩,
@@ -531,7 +527,7 @@ def «continues 7» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1481⟩], [⟨1, col 1481⟩], [⟨1, col 1481⟩]⟩,
   ⟨[⟨1, col 1492⟩], [⟨1, col 1492⟩], [⟨1, col 1492⟩]⟩,]
 
-def «continues 8» (suite : Suite) : List Product := [
+def «continues 8» : List Product := [
   ⟨[⟨1, col 1503⟩], [⟨1, col 1503⟩], [⟨1, col 1503⟩]⟩,
   ⟨[⟨1, col 1514⟩], [⟨1, col 1514⟩], [⟨1, col 1514⟩]⟩,
   ⟨[⟨1, col 1525⟩], [⟨1, col 1525⟩], [⟨1, col 1525⟩]⟩,
@@ -543,9 +539,9 @@ def «continues 8» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1591⟩], [⟨1, col 1591⟩], [⟨1, col 1591⟩]⟩,
   ⟨[⟨1, col 1602⟩], [⟨1, col 1602⟩], [⟨1, col 1602⟩]⟩,]
 
-def «continues» (suite : Suite) : List Product := List.flatten [«continues 1» suite, «continues 2» suite, «continues 3» suite, «continues 4» suite, «continues 5» suite, «continues 6» suite, «continues 7» suite, «continues 8» suite]
+def «continues» : List Product := List.flatten [«continues 1», «continues 2», «continues 3», «continues 4», «continues 5», «continues 6», «continues 7», «continues 8»]
 
-def «is hashed 1» (suite : Suite) : List Product := [
+def «is hashed 1» : List Product := [
   ⟨[⟨1, col 33⟩], [⟨1, col 33⟩], [⟨1, col 33⟩]⟩,
   ⟨[⟨1, col 37⟩], [⟨1, col 37⟩], [⟨1, col 37⟩]⟩,
   ⟨[⟨1, col 41⟩], [⟨1, col 41⟩], [⟨1, col 41⟩]⟩,
@@ -563,7 +559,7 @@ def «is hashed 1» (suite : Suite) : List Product := [
   ⟨[⟨1, col 89⟩], [⟨1, col 89⟩], [⟨1, col 89⟩]⟩,
   ⟨[⟨1, col 93⟩], [⟨1, col 93⟩], [⟨1, col 93⟩]⟩,]
 
-def «is hashed 2» (suite : Suite) : List Product := [
+def «is hashed 2» : List Product := [
   ⟨[⟨1, col 97⟩], [⟨1, col 97⟩], [⟨1, col 97⟩]⟩,
   ⟨[⟨1, col 101⟩], [⟨1, col 101⟩], [⟨1, col 101⟩]⟩,
   ⟨[⟨1, col 105⟩], [⟨1, col 105⟩], [⟨1, col 105⟩]⟩,
@@ -581,7 +577,7 @@ def «is hashed 2» (suite : Suite) : List Product := [
   ⟨[⟨1, col 153⟩], [⟨1, col 153⟩], [⟨1, col 153⟩]⟩,
   ⟨[⟨1, col 157⟩], [⟨1, col 157⟩], [⟨1, col 157⟩]⟩,]
 
-def «is hashed 3» (suite : Suite) : List Product := [
+def «is hashed 3» : List Product := [
   ⟨[⟨1, col 161⟩], [⟨1, col 161⟩], [⟨1, col 161⟩]⟩,
   ⟨[⟨1, col 165⟩], [⟨1, col 165⟩], [⟨1, col 165⟩]⟩,
   ⟨[⟨1, col 169⟩], [⟨1, col 169⟩], [⟨1, col 169⟩]⟩,
@@ -597,9 +593,9 @@ def «is hashed 3» (suite : Suite) : List Product := [
   ⟨[⟨1, col 209⟩], [⟨1, col 209⟩], [⟨1, col 209⟩]⟩,
   ⟨[⟨1, col 213⟩], [⟨1, col 213⟩], [⟨1, col 213⟩]⟩,]
 
-def «is hashed» (suite : Suite) : List Product := List.flatten [«is hashed 1» suite, «is hashed 2» suite, «is hashed 3» suite]
+def «is hashed» : List Product := List.flatten [«is hashed 1», «is hashed 2», «is hashed 3»]
 
-def «free end 1» (suite : Suite) : List Product := [
+def «free end 1» : List Product := [
   ⟨[⟨1, one⟩, ⟨-1, col 33⟩], [⟨1, col 30⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 37⟩], [⟨1, col 34⟩, ⟨-1, col 30⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 41⟩], [⟨1, col 38⟩, ⟨-1, col 34⟩], []⟩,
@@ -617,7 +613,7 @@ def «free end 1» (suite : Suite) : List Product := [
   ⟨[⟨1, one⟩, ⟨-1, col 89⟩], [⟨1, col 86⟩, ⟨-1, col 82⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 93⟩], [⟨1, col 90⟩, ⟨-1, col 86⟩], []⟩,]
 
-def «free end 2» (suite : Suite) : List Product := [
+def «free end 2» : List Product := [
   ⟨[⟨1, one⟩, ⟨-1, col 97⟩], [⟨1, col 94⟩, ⟨-1, col 90⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 101⟩], [⟨1, col 98⟩, ⟨-1, col 94⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 105⟩], [⟨1, col 102⟩, ⟨-1, col 98⟩], []⟩,
@@ -635,7 +631,7 @@ def «free end 2» (suite : Suite) : List Product := [
   ⟨[⟨1, one⟩, ⟨-1, col 153⟩], [⟨1, col 150⟩, ⟨-1, col 146⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 157⟩], [⟨1, col 154⟩, ⟨-1, col 150⟩], []⟩,]
 
-def «free end 3» (suite : Suite) : List Product := [
+def «free end 3» : List Product := [
   ⟨[⟨1, one⟩, ⟨-1, col 161⟩], [⟨1, col 158⟩, ⟨-1, col 154⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 165⟩], [⟨1, col 162⟩, ⟨-1, col 158⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 169⟩], [⟨1, col 166⟩, ⟨-1, col 162⟩], []⟩,
@@ -651,9 +647,9 @@ def «free end 3» (suite : Suite) : List Product := [
   ⟨[⟨1, one⟩, ⟨-1, col 209⟩], [⟨1, col 206⟩, ⟨-1, col 202⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 213⟩], [⟨1, col 210⟩, ⟨-1, col 206⟩], []⟩,]
 
-def «free end» (suite : Suite) : List Product := List.flatten [«free end 1» suite, «free end 2» suite, «free end 3» suite]
+def «free end» : List Product := List.flatten [«free end 1», «free end 2», «free end 3»]
 
-def «late carry 1» (suite : Suite) : List Product := [
+def «late carry 1» : List Product := [
   ⟨[⟨1, col 272⟩], [⟨1, col 1604⟩], []⟩,
   ⟨[⟨1, col 283⟩, ⟨-1, col 272⟩], [⟨1, col 1604⟩, ⟨-1, col 270⟩], []⟩,
   ⟨[⟨1, col 294⟩, ⟨-1, col 283⟩], [⟨1, col 1604⟩, ⟨-1, col 281⟩], []⟩,
@@ -671,7 +667,7 @@ def «late carry 1» (suite : Suite) : List Product := [
   ⟨[⟨1, col 426⟩, ⟨-1, col 415⟩], [⟨1, col 1604⟩, ⟨-1, col 413⟩], []⟩,
   ⟨[⟨1, col 437⟩, ⟨-1, col 426⟩], [⟨1, col 1604⟩, ⟨-1, col 424⟩], []⟩,]
 
-def «late carry 2» (suite : Suite) : List Product := [
+def «late carry 2» : List Product := [
   ⟨[⟨1, col 448⟩, ⟨-1, col 437⟩], [⟨1, col 1604⟩, ⟨-1, col 435⟩], []⟩,
   ⟨[⟨1, col 459⟩, ⟨-1, col 448⟩], [⟨1, col 1604⟩, ⟨-1, col 446⟩], []⟩,
   ⟨[⟨1, col 470⟩, ⟨-1, col 459⟩], [⟨1, col 1604⟩, ⟨-1, col 457⟩], []⟩,
@@ -689,7 +685,7 @@ def «late carry 2» (suite : Suite) : List Product := [
   ⟨[⟨1, col 602⟩, ⟨-1, col 591⟩], [⟨1, col 1604⟩, ⟨-1, col 589⟩], []⟩,
   ⟨[⟨1, col 613⟩, ⟨-1, col 602⟩], [⟨1, col 1604⟩, ⟨-1, col 600⟩], []⟩,]
 
-def «late carry 3» (suite : Suite) : List Product := [
+def «late carry 3» : List Product := [
   ⟨[⟨1, col 624⟩, ⟨-1, col 613⟩], [⟨1, col 1604⟩, ⟨-1, col 611⟩], []⟩,
   ⟨[⟨1, col 635⟩, ⟨-1, col 624⟩], [⟨1, col 1604⟩, ⟨-1, col 622⟩], []⟩,
   ⟨[⟨1, col 646⟩, ⟨-1, col 635⟩], [⟨1, col 1604⟩, ⟨-1, col 633⟩], []⟩,
@@ -707,7 +703,7 @@ def «late carry 3» (suite : Suite) : List Product := [
   ⟨[⟨1, col 778⟩, ⟨-1, col 767⟩], [⟨1, col 1604⟩, ⟨-1, col 765⟩], []⟩,
   ⟨[⟨1, col 789⟩, ⟨-1, col 778⟩], [⟨1, col 1604⟩, ⟨-1, col 776⟩], []⟩,]
 
-def «late carry 4» (suite : Suite) : List Product := [
+def «late carry 4» : List Product := [
   ⟨[⟨1, col 800⟩, ⟨-1, col 789⟩], [⟨1, col 1604⟩, ⟨-1, col 787⟩], []⟩,
   ⟨[⟨1, col 811⟩, ⟨-1, col 800⟩], [⟨1, col 1604⟩, ⟨-1, col 798⟩], []⟩,
   ⟨[⟨1, col 822⟩, ⟨-1, col 811⟩], [⟨1, col 1604⟩, ⟨-1, col 809⟩], []⟩,
@@ -725,7 +721,7 @@ def «late carry 4» (suite : Suite) : List Product := [
   ⟨[⟨1, col 954⟩, ⟨-1, col 943⟩], [⟨1, col 1604⟩, ⟨-1, col 941⟩], []⟩,
   ⟨[⟨1, col 965⟩, ⟨-1, col 954⟩], [⟨1, col 1604⟩, ⟨-1, col 952⟩], []⟩,]
 
-def «late carry 5» (suite : Suite) : List Product := [
+def «late carry 5» : List Product := [
   ⟨[⟨1, col 976⟩, ⟨-1, col 965⟩], [⟨1, col 1604⟩, ⟨-1, col 963⟩], []⟩,
   ⟨[⟨1, col 987⟩, ⟨-1, col 976⟩], [⟨1, col 1604⟩, ⟨-1, col 974⟩], []⟩,
   ⟨[⟨1, col 998⟩, ⟨-1, col 987⟩], [⟨1, col 1604⟩, ⟨-1, col 985⟩], []⟩,
@@ -743,7 +739,7 @@ def «late carry 5» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1130⟩, ⟨-1, col 1119⟩], [⟨1, col 1604⟩, ⟨-1, col 1117⟩], []⟩,
   ⟨[⟨1, col 1141⟩, ⟨-1, col 1130⟩], [⟨1, col 1604⟩, ⟨-1, col 1128⟩], []⟩,]
 
-def «late carry 6» (suite : Suite) : List Product := [
+def «late carry 6» : List Product := [
   ⟨[⟨1, col 1152⟩, ⟨-1, col 1141⟩], [⟨1, col 1604⟩, ⟨-1, col 1139⟩], []⟩,
   ⟨[⟨1, col 1163⟩, ⟨-1, col 1152⟩], [⟨1, col 1604⟩, ⟨-1, col 1150⟩], []⟩,
   ⟨[⟨1, col 1174⟩, ⟨-1, col 1163⟩], [⟨1, col 1604⟩, ⟨-1, col 1161⟩], []⟩,
@@ -761,7 +757,7 @@ def «late carry 6» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1306⟩, ⟨-1, col 1295⟩], [⟨1, col 1604⟩, ⟨-1, col 1293⟩], []⟩,
   ⟨[⟨1, col 1317⟩, ⟨-1, col 1306⟩], [⟨1, col 1604⟩, ⟨-1, col 1304⟩], []⟩,]
 
-def «late carry 7» (suite : Suite) : List Product := [
+def «late carry 7» : List Product := [
   ⟨[⟨1, col 1328⟩, ⟨-1, col 1317⟩], [⟨1, col 1604⟩, ⟨-1, col 1315⟩], []⟩,
   ⟨[⟨1, col 1339⟩, ⟨-1, col 1328⟩], [⟨1, col 1604⟩, ⟨-1, col 1326⟩], []⟩,
   ⟨[⟨1, col 1350⟩, ⟨-1, col 1339⟩], [⟨1, col 1604⟩, ⟨-1, col 1337⟩], []⟩,
@@ -779,7 +775,7 @@ def «late carry 7» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1482⟩, ⟨-1, col 1471⟩], [⟨1, col 1604⟩, ⟨-1, col 1469⟩], []⟩,
   ⟨[⟨1, col 1493⟩, ⟨-1, col 1482⟩], [⟨1, col 1604⟩, ⟨-1, col 1480⟩], []⟩,]
 
-def «late carry 8» (suite : Suite) : List Product := [
+def «late carry 8» : List Product := [
   ⟨[⟨1, col 1504⟩, ⟨-1, col 1493⟩], [⟨1, col 1604⟩, ⟨-1, col 1491⟩], []⟩,
   ⟨[⟨1, col 1515⟩, ⟨-1, col 1504⟩], [⟨1, col 1604⟩, ⟨-1, col 1502⟩], []⟩,
   ⟨[⟨1, col 1526⟩, ⟨-1, col 1515⟩], [⟨1, col 1604⟩, ⟨-1, col 1513⟩], []⟩,
@@ -792,9 +788,9 @@ def «late carry 8» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1603⟩, ⟨-1, col 1592⟩], [⟨1, col 1604⟩, ⟨-1, col 1590⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 1603⟩], [⟨1, col 1604⟩, ⟨-1, col 1601⟩], []⟩,]
 
-def «late carry» (suite : Suite) : List Product := List.flatten [«late carry 1» suite, «late carry 2» suite, «late carry 3» suite, «late carry 4» suite, «late carry 5» suite, «late carry 6» suite, «late carry 7» suite, «late carry 8» suite]
+def «late carry» : List Product := List.flatten [«late carry 1», «late carry 2», «late carry 3», «late carry 4», «late carry 5», «late carry 6», «late carry 7», «late carry 8»]
 
-def «early carry 1» (suite : Suite) : List Product := [
+def «early carry 1» : List Product := [
   ⟨[⟨1, col 272⟩], [⟨1, col 1619⟩, ⟨-1, col 270⟩], []⟩,
   ⟨[⟨1, col 283⟩, ⟨-1, col 272⟩], [⟨1, col 1619⟩, ⟨-1, col 281⟩], []⟩,
   ⟨[⟨1, col 294⟩, ⟨-1, col 283⟩], [⟨1, col 1619⟩, ⟨-1, col 292⟩], []⟩,
@@ -812,7 +808,7 @@ def «early carry 1» (suite : Suite) : List Product := [
   ⟨[⟨1, col 426⟩, ⟨-1, col 415⟩], [⟨1, col 1619⟩, ⟨-1, col 424⟩], []⟩,
   ⟨[⟨1, col 437⟩, ⟨-1, col 426⟩], [⟨1, col 1619⟩, ⟨-1, col 435⟩], []⟩,]
 
-def «early carry 2» (suite : Suite) : List Product := [
+def «early carry 2» : List Product := [
   ⟨[⟨1, col 448⟩, ⟨-1, col 437⟩], [⟨1, col 1619⟩, ⟨-1, col 446⟩], []⟩,
   ⟨[⟨1, col 459⟩, ⟨-1, col 448⟩], [⟨1, col 1619⟩, ⟨-1, col 457⟩], []⟩,
   ⟨[⟨1, col 470⟩, ⟨-1, col 459⟩], [⟨1, col 1619⟩, ⟨-1, col 468⟩], []⟩,
@@ -830,7 +826,7 @@ def «early carry 2» (suite : Suite) : List Product := [
   ⟨[⟨1, col 602⟩, ⟨-1, col 591⟩], [⟨1, col 1619⟩, ⟨-1, col 600⟩], []⟩,
   ⟨[⟨1, col 613⟩, ⟨-1, col 602⟩], [⟨1, col 1619⟩, ⟨-1, col 611⟩], []⟩,]
 
-def «early carry 3» (suite : Suite) : List Product := [
+def «early carry 3» : List Product := [
   ⟨[⟨1, col 624⟩, ⟨-1, col 613⟩], [⟨1, col 1619⟩, ⟨-1, col 622⟩], []⟩,
   ⟨[⟨1, col 635⟩, ⟨-1, col 624⟩], [⟨1, col 1619⟩, ⟨-1, col 633⟩], []⟩,
   ⟨[⟨1, col 646⟩, ⟨-1, col 635⟩], [⟨1, col 1619⟩, ⟨-1, col 644⟩], []⟩,
@@ -848,7 +844,7 @@ def «early carry 3» (suite : Suite) : List Product := [
   ⟨[⟨1, col 778⟩, ⟨-1, col 767⟩], [⟨1, col 1619⟩, ⟨-1, col 776⟩], []⟩,
   ⟨[⟨1, col 789⟩, ⟨-1, col 778⟩], [⟨1, col 1619⟩, ⟨-1, col 787⟩], []⟩,]
 
-def «early carry 4» (suite : Suite) : List Product := [
+def «early carry 4» : List Product := [
   ⟨[⟨1, col 800⟩, ⟨-1, col 789⟩], [⟨1, col 1619⟩, ⟨-1, col 798⟩], []⟩,
   ⟨[⟨1, col 811⟩, ⟨-1, col 800⟩], [⟨1, col 1619⟩, ⟨-1, col 809⟩], []⟩,
   ⟨[⟨1, col 822⟩, ⟨-1, col 811⟩], [⟨1, col 1619⟩, ⟨-1, col 820⟩], []⟩,
@@ -866,7 +862,7 @@ def «early carry 4» (suite : Suite) : List Product := [
   ⟨[⟨1, col 954⟩, ⟨-1, col 943⟩], [⟨1, col 1619⟩, ⟨-1, col 952⟩], []⟩,
   ⟨[⟨1, col 965⟩, ⟨-1, col 954⟩], [⟨1, col 1619⟩, ⟨-1, col 963⟩], []⟩,]
 
-def «early carry 5» (suite : Suite) : List Product := [
+def «early carry 5» : List Product := [
   ⟨[⟨1, col 976⟩, ⟨-1, col 965⟩], [⟨1, col 1619⟩, ⟨-1, col 974⟩], []⟩,
   ⟨[⟨1, col 987⟩, ⟨-1, col 976⟩], [⟨1, col 1619⟩, ⟨-1, col 985⟩], []⟩,
   ⟨[⟨1, col 998⟩, ⟨-1, col 987⟩], [⟨1, col 1619⟩, ⟨-1, col 996⟩], []⟩,
@@ -884,7 +880,7 @@ def «early carry 5» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1130⟩, ⟨-1, col 1119⟩], [⟨1, col 1619⟩, ⟨-1, col 1128⟩], []⟩,
   ⟨[⟨1, col 1141⟩, ⟨-1, col 1130⟩], [⟨1, col 1619⟩, ⟨-1, col 1139⟩], []⟩,]
 
-def «early carry 6» (suite : Suite) : List Product := [
+def «early carry 6» : List Product := [
   ⟨[⟨1, col 1152⟩, ⟨-1, col 1141⟩], [⟨1, col 1619⟩, ⟨-1, col 1150⟩], []⟩,
   ⟨[⟨1, col 1163⟩, ⟨-1, col 1152⟩], [⟨1, col 1619⟩, ⟨-1, col 1161⟩], []⟩,
   ⟨[⟨1, col 1174⟩, ⟨-1, col 1163⟩], [⟨1, col 1619⟩, ⟨-1, col 1172⟩], []⟩,
@@ -902,7 +898,7 @@ def «early carry 6» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1306⟩, ⟨-1, col 1295⟩], [⟨1, col 1619⟩, ⟨-1, col 1304⟩], []⟩,
   ⟨[⟨1, col 1317⟩, ⟨-1, col 1306⟩], [⟨1, col 1619⟩, ⟨-1, col 1315⟩], []⟩,]
 
-def «early carry 7» (suite : Suite) : List Product := [
+def «early carry 7» : List Product := [
   ⟨[⟨1, col 1328⟩, ⟨-1, col 1317⟩], [⟨1, col 1619⟩, ⟨-1, col 1326⟩], []⟩,
   ⟨[⟨1, col 1339⟩, ⟨-1, col 1328⟩], [⟨1, col 1619⟩, ⟨-1, col 1337⟩], []⟩,
   ⟨[⟨1, col 1350⟩, ⟨-1, col 1339⟩], [⟨1, col 1619⟩, ⟨-1, col 1348⟩], []⟩,
@@ -920,7 +916,7 @@ def «early carry 7» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1482⟩, ⟨-1, col 1471⟩], [⟨1, col 1619⟩, ⟨-1, col 1480⟩], []⟩,
   ⟨[⟨1, col 1493⟩, ⟨-1, col 1482⟩], [⟨1, col 1619⟩, ⟨-1, col 1491⟩], []⟩,]
 
-def «early carry 8» (suite : Suite) : List Product := [
+def «early carry 8» : List Product := [
   ⟨[⟨1, col 1504⟩, ⟨-1, col 1493⟩], [⟨1, col 1619⟩, ⟨-1, col 1502⟩], []⟩,
   ⟨[⟨1, col 1515⟩, ⟨-1, col 1504⟩], [⟨1, col 1619⟩, ⟨-1, col 1513⟩], []⟩,
   ⟨[⟨1, col 1526⟩, ⟨-1, col 1515⟩], [⟨1, col 1619⟩, ⟨-1, col 1524⟩], []⟩,
@@ -933,9 +929,9 @@ def «early carry 8» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1603⟩, ⟨-1, col 1592⟩], [⟨1, col 1619⟩, ⟨-1, col 1601⟩], []⟩,
   ⟨[⟨1, one⟩, ⟨-1, col 1603⟩], [⟨1, col 1619⟩, ⟨-11776, one⟩], []⟩,]
 
-def «early carry» (suite : Suite) : List Product := List.flatten [«early carry 1» suite, «early carry 2» suite, «early carry 3» suite, «early carry 4» suite, «early carry 5» suite, «early carry 6» suite, «early carry 7» suite, «early carry 8» suite]
+def «early carry» : List Product := List.flatten [«early carry 1», «early carry 2», «early carry 3», «early carry 4», «early carry 5», «early carry 6», «early carry 7», «early carry 8»]
 
-def «margin bit 1» (suite : Suite) : List Product := [
+def «margin bit 1» : List Product := [
   ⟨[⟨1, col 1605⟩], [⟨1, col 1605⟩], [⟨1, col 1605⟩]⟩,
   ⟨[⟨1, col 1606⟩], [⟨1, col 1606⟩], [⟨1, col 1606⟩]⟩,
   ⟨[⟨1, col 1607⟩], [⟨1, col 1607⟩], [⟨1, col 1607⟩]⟩,
@@ -953,7 +949,7 @@ def «margin bit 1» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1620⟩], [⟨1, col 1620⟩], [⟨1, col 1620⟩]⟩,
   ⟨[⟨1, col 1621⟩], [⟨1, col 1621⟩], [⟨1, col 1621⟩]⟩,]
 
-def «margin bit 2» (suite : Suite) : List Product := [
+def «margin bit 2» : List Product := [
   ⟨[⟨1, col 1622⟩], [⟨1, col 1622⟩], [⟨1, col 1622⟩]⟩,
   ⟨[⟨1, col 1623⟩], [⟨1, col 1623⟩], [⟨1, col 1623⟩]⟩,
   ⟨[⟨1, col 1624⟩], [⟨1, col 1624⟩], [⟨1, col 1624⟩]⟩,
@@ -967,13 +963,13 @@ def «margin bit 2» (suite : Suite) : List Product := [
   ⟨[⟨1, col 1632⟩], [⟨1, col 1632⟩], [⟨1, col 1632⟩]⟩,
   ⟨[⟨1, col 1633⟩], [⟨1, col 1633⟩], [⟨1, col 1633⟩]⟩,]
 
-def «margin bit» (suite : Suite) : List Product := List.flatten [«margin bit 1» suite, «margin bit 2» suite]
+def «margin bit» : List Product := List.flatten [«margin bit 1», «margin bit 2»]
 
-def «margin» (suite : Suite) : List Product := [
+def «margin» : List Product := [
   ⟨[], [], [⟨1, col 6⟩, ⟨-1, one⟩, ⟨-1, col 1604⟩, ⟨-1, col 1605⟩, ⟨-2, col 1606⟩, ⟨-4, col 1607⟩, ⟨-8, col 1608⟩, ⟨-16, col 1609⟩, ⟨-32, col 1610⟩, ⟨-64, col 1611⟩, ⟨-128, col 1612⟩, ⟨-256, col 1613⟩, ⟨-512, col 1614⟩, ⟨-1024, col 1615⟩, ⟨-2048, col 1616⟩, ⟨-4096, col 1617⟩, ⟨-8192, col 1618⟩]⟩,
   ⟨[], [], [⟨1, col 1619⟩, ⟨-1, col 6⟩, ⟨-1, col 1620⟩, ⟨-2, col 1621⟩, ⟨-4, col 1622⟩, ⟨-8, col 1623⟩, ⟨-16, col 1624⟩, ⟨-32, col 1625⟩, ⟨-64, col 1626⟩, ⟨-128, col 1627⟩, ⟨-256, col 1628⟩, ⟨-512, col 1629⟩, ⟨-1024, col 1630⟩, ⟨-2048, col 1631⟩, ⟨-4096, col 1632⟩, ⟨-8192, col 1633⟩]⟩,]
 
-def «capacity 1» (suite : Suite) : List Product := [
+def «capacity 1» : List Product := [
   ⟨[], [], [⟨1, col 2002⟩, ⟨-1, wide 1 0⟩]⟩,
   ⟨[], [], [⟨1, col 2003⟩, ⟨-1, wide 1 1⟩]⟩,
   ⟨[], [], [⟨1, col 2004⟩, ⟨-1, wide 1 2⟩]⟩,
@@ -991,7 +987,7 @@ def «capacity 1» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2016⟩, ⟨-1, wide 2 5⟩]⟩,
   ⟨[], [], [⟨1, col 2017⟩, ⟨-1, wide 2 6⟩]⟩,]
 
-def «capacity 2» (suite : Suite) : List Product := [
+def «capacity 2» : List Product := [
   ⟨[], [], [⟨1, col 2018⟩, ⟨-1, wide 2 7⟩]⟩,
   ⟨[], [], [⟨1, col 2019⟩, ⟨-1, wide 2 8⟩]⟩,
   ⟨[], [], [⟨1, col 2020⟩, ⟨-1, wide 3 0⟩]⟩,
@@ -1009,7 +1005,7 @@ def «capacity 2» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2032⟩, ⟨-1, wide 4 3⟩]⟩,
   ⟨[], [], [⟨1, col 2033⟩, ⟨-1, wide 4 4⟩]⟩,]
 
-def «capacity 3» (suite : Suite) : List Product := [
+def «capacity 3» : List Product := [
   ⟨[], [], [⟨1, col 2034⟩, ⟨-1, wide 4 5⟩]⟩,
   ⟨[], [], [⟨1, col 2035⟩, ⟨-1, wide 4 6⟩]⟩,
   ⟨[], [], [⟨1, col 2036⟩, ⟨-1, wide 4 7⟩]⟩,
@@ -1027,7 +1023,7 @@ def «capacity 3» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2048⟩, ⟨-1, wide 6 1⟩]⟩,
   ⟨[], [], [⟨1, col 2049⟩, ⟨-1, wide 6 2⟩]⟩,]
 
-def «capacity 4» (suite : Suite) : List Product := [
+def «capacity 4» : List Product := [
   ⟨[], [], [⟨1, col 2050⟩, ⟨-1, wide 6 3⟩]⟩,
   ⟨[], [], [⟨1, col 2051⟩, ⟨-1, wide 6 4⟩]⟩,
   ⟨[], [], [⟨1, col 2052⟩, ⟨-1, wide 6 5⟩]⟩,
@@ -1045,7 +1041,7 @@ def «capacity 4» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2064⟩, ⟨-1, wide 7 8⟩]⟩,
   ⟨[], [], [⟨1, col 2065⟩, ⟨-1, wide 8 0⟩]⟩,]
 
-def «capacity 5» (suite : Suite) : List Product := [
+def «capacity 5» : List Product := [
   ⟨[], [], [⟨1, col 2066⟩, ⟨-1, wide 8 1⟩]⟩,
   ⟨[], [], [⟨1, col 2067⟩, ⟨-1, wide 8 2⟩]⟩,
   ⟨[], [], [⟨1, col 2068⟩, ⟨-1, wide 8 3⟩]⟩,
@@ -1063,7 +1059,7 @@ def «capacity 5» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2080⟩, ⟨-1, wide 9 6⟩]⟩,
   ⟨[], [], [⟨1, col 2081⟩, ⟨-1, wide 9 7⟩]⟩,]
 
-def «capacity 6» (suite : Suite) : List Product := [
+def «capacity 6» : List Product := [
   ⟨[], [], [⟨1, col 2082⟩, ⟨-1, wide 9 8⟩]⟩,
   ⟨[], [], [⟨1, col 2083⟩, ⟨-1, wide 10 0⟩]⟩,
   ⟨[], [], [⟨1, col 2084⟩, ⟨-1, wide 10 1⟩]⟩,
@@ -1081,7 +1077,7 @@ def «capacity 6» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2096⟩, ⟨-1, wide 11 4⟩]⟩,
   ⟨[], [], [⟨1, col 2097⟩, ⟨-1, wide 11 5⟩]⟩,]
 
-def «capacity 7» (suite : Suite) : List Product := [
+def «capacity 7» : List Product := [
   ⟨[], [], [⟨1, col 2098⟩, ⟨-1, wide 11 6⟩]⟩,
   ⟨[], [], [⟨1, col 2099⟩, ⟨-1, wide 11 7⟩]⟩,
   ⟨[], [], [⟨1, col 2100⟩, ⟨-1, wide 11 8⟩]⟩,
@@ -1099,7 +1095,7 @@ def «capacity 7» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2112⟩, ⟨-1, wide 13 2⟩]⟩,
   ⟨[], [], [⟨1, col 2113⟩, ⟨-1, wide 13 3⟩]⟩,]
 
-def «capacity 8» (suite : Suite) : List Product := [
+def «capacity 8» : List Product := [
   ⟨[], [], [⟨1, col 2114⟩, ⟨-1, wide 13 4⟩]⟩,
   ⟨[], [], [⟨1, col 2115⟩, ⟨-1, wide 13 5⟩]⟩,
   ⟨[], [], [⟨1, col 2116⟩, ⟨-1, wide 13 6⟩]⟩,
@@ -1117,7 +1113,7 @@ def «capacity 8» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2128⟩, ⟨-1, wide 15 0⟩]⟩,
   ⟨[], [], [⟨1, col 2129⟩, ⟨-1, wide 15 1⟩]⟩,]
 
-def «capacity 9» (suite : Suite) : List Product := [
+def «capacity 9» : List Product := [
   ⟨[], [], [⟨1, col 2130⟩, ⟨-1, wide 15 2⟩]⟩,
   ⟨[], [], [⟨1, col 2131⟩, ⟨-1, wide 15 3⟩]⟩,
   ⟨[], [], [⟨1, col 2132⟩, ⟨-1, wide 15 4⟩]⟩,
@@ -1135,7 +1131,7 @@ def «capacity 9» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2144⟩, ⟨-1, wide 16 7⟩]⟩,
   ⟨[], [], [⟨1, col 2145⟩, ⟨-1, wide 16 8⟩]⟩,]
 
-def «capacity 10» (suite : Suite) : List Product := [
+def «capacity 10» : List Product := [
   ⟨[], [], [⟨1, col 2146⟩, ⟨-1, wide 17 0⟩]⟩,
   ⟨[], [], [⟨1, col 2147⟩, ⟨-1, wide 17 1⟩]⟩,
   ⟨[], [], [⟨1, col 2148⟩, ⟨-1, wide 17 2⟩]⟩,
@@ -1153,7 +1149,7 @@ def «capacity 10» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2160⟩, ⟨-1, wide 18 5⟩]⟩,
   ⟨[], [], [⟨1, col 2161⟩, ⟨-1, wide 18 6⟩]⟩,]
 
-def «capacity 11» (suite : Suite) : List Product := [
+def «capacity 11» : List Product := [
   ⟨[], [], [⟨1, col 2162⟩, ⟨-1, wide 18 7⟩]⟩,
   ⟨[], [], [⟨1, col 2163⟩, ⟨-1, wide 18 8⟩]⟩,
   ⟨[], [], [⟨1, col 2164⟩, ⟨-1, wide 19 0⟩]⟩,
@@ -1171,7 +1167,7 @@ def «capacity 11» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2176⟩, ⟨-1, wide 20 3⟩]⟩,
   ⟨[], [], [⟨1, col 2177⟩, ⟨-1, wide 20 4⟩]⟩,]
 
-def «capacity 12» (suite : Suite) : List Product := [
+def «capacity 12» : List Product := [
   ⟨[], [], [⟨1, col 2178⟩, ⟨-1, wide 20 5⟩]⟩,
   ⟨[], [], [⟨1, col 2179⟩, ⟨-1, wide 20 6⟩]⟩,
   ⟨[], [], [⟨1, col 2180⟩, ⟨-1, wide 20 7⟩]⟩,
@@ -1189,7 +1185,7 @@ def «capacity 12» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2192⟩, ⟨-1, wide 22 1⟩]⟩,
   ⟨[], [], [⟨1, col 2193⟩, ⟨-1, wide 22 2⟩]⟩,]
 
-def «capacity 13» (suite : Suite) : List Product := [
+def «capacity 13» : List Product := [
   ⟨[], [], [⟨1, col 2194⟩, ⟨-1, wide 22 3⟩]⟩,
   ⟨[], [], [⟨1, col 2195⟩, ⟨-1, wide 22 4⟩]⟩,
   ⟨[], [], [⟨1, col 2196⟩, ⟨-1, wide 22 5⟩]⟩,
@@ -1207,7 +1203,7 @@ def «capacity 13» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2208⟩, ⟨-1, wide 23 8⟩]⟩,
   ⟨[], [], [⟨1, col 2209⟩, ⟨-1, wide 24 0⟩]⟩,]
 
-def «capacity 14» (suite : Suite) : List Product := [
+def «capacity 14» : List Product := [
   ⟨[], [], [⟨1, col 2210⟩, ⟨-1, wide 24 1⟩]⟩,
   ⟨[], [], [⟨1, col 2211⟩, ⟨-1, wide 24 2⟩]⟩,
   ⟨[], [], [⟨1, col 2212⟩, ⟨-1, wide 24 3⟩]⟩,
@@ -1217,9 +1213,9 @@ def «capacity 14» (suite : Suite) : List Product := [
   ⟨[], [], [⟨1, col 2216⟩, ⟨-1, wide 24 7⟩]⟩,
   ⟨[], [], [⟨1, col 2217⟩, ⟨-1, wide 24 8⟩]⟩,]
 
-def «capacity» (suite : Suite) : List Product := List.flatten [«capacity 1» suite, «capacity 2» suite, «capacity 3» suite, «capacity 4» suite, «capacity 5» suite, «capacity 6» suite, «capacity 7» suite, «capacity 8» suite, «capacity 9» suite, «capacity 10» suite, «capacity 11» suite, «capacity 12» suite, «capacity 13» suite, «capacity 14» suite]
+def «capacity» : List Product := List.flatten [«capacity 1», «capacity 2», «capacity 3», «capacity 4», «capacity 5», «capacity 6», «capacity 7», «capacity 8», «capacity 9», «capacity 10», «capacity 11», «capacity 12», «capacity 13», «capacity 14»]
 
-def «messages 1» (suite : Suite) : List Message := [
+def «messages 1» : List BusMessage := [
   ⟨0, [⟨1, col 271⟩], [[⟨1, row⟩], [], [⟨1, col 270⟩, ⟨-1, one⟩], [⟨1, col 262⟩], [⟨1, col 263⟩], [⟨1, col 264⟩], [⟨1, col 265⟩], [⟨1, col 266⟩], [⟨1, col 267⟩], [⟨1, col 268⟩], [⟨1, col 269⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨1, one⟩], [⟨1, col 270⟩], [⟨1, col 262⟩, ⟨1, narrow 0 0⟩], [⟨1, col 263⟩, ⟨1, narrow 0 1⟩], [⟨1, col 264⟩, ⟨1, narrow 0 2⟩], [⟨1, col 265⟩, ⟨1, narrow 0 3⟩], [⟨1, col 266⟩, ⟨1, narrow 0 4⟩], [⟨1, col 267⟩, ⟨1, narrow 0 5⟩], [⟨1, col 268⟩, ⟨1, narrow 0 6⟩], [⟨1, col 269⟩, ⟨1, narrow 0 7⟩]]⟩,
   ⟨0, [⟨1, col 282⟩], [[⟨1, row⟩], [⟨1, one⟩], [⟨1, col 281⟩, ⟨-1, one⟩], [⟨1, col 273⟩], [⟨1, col 274⟩], [⟨1, col 275⟩], [⟨1, col 276⟩], [⟨1, col 277⟩], [⟨1, col 278⟩], [⟨1, col 279⟩], [⟨1, col 280⟩]]⟩,
@@ -1237,7 +1233,7 @@ def «messages 1» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 348⟩], [[⟨1, row⟩], [⟨7, one⟩], [⟨1, col 347⟩, ⟨-1, one⟩], [⟨1, col 339⟩], [⟨1, col 340⟩], [⟨1, col 341⟩], [⟨1, col 342⟩], [⟨1, col 343⟩], [⟨1, col 344⟩], [⟨1, col 345⟩], [⟨1, col 346⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨8, one⟩], [⟨1, col 347⟩], [⟨1, col 339⟩, ⟨1, narrow 7 0⟩], [⟨1, col 340⟩, ⟨1, narrow 7 1⟩], [⟨1, col 341⟩, ⟨1, narrow 7 2⟩], [⟨1, col 342⟩, ⟨1, narrow 7 3⟩], [⟨1, col 343⟩, ⟨1, narrow 7 4⟩], [⟨1, col 344⟩, ⟨1, narrow 7 5⟩], [⟨1, col 345⟩, ⟨1, narrow 7 6⟩], [⟨1, col 346⟩, ⟨1, narrow 7 7⟩]]⟩,]
 
-def «messages 2» (suite : Suite) : List Message := [
+def «messages 2» : List BusMessage := [
   ⟨0, [⟨1, col 359⟩], [[⟨1, row⟩], [⟨8, one⟩], [⟨1, col 358⟩, ⟨-1, one⟩], [⟨1, col 350⟩], [⟨1, col 351⟩], [⟨1, col 352⟩], [⟨1, col 353⟩], [⟨1, col 354⟩], [⟨1, col 355⟩], [⟨1, col 356⟩], [⟨1, col 357⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨9, one⟩], [⟨1, col 358⟩], [⟨1, col 350⟩, ⟨1, narrow 8 0⟩], [⟨1, col 351⟩, ⟨1, narrow 8 1⟩], [⟨1, col 352⟩, ⟨1, narrow 8 2⟩], [⟨1, col 353⟩, ⟨1, narrow 8 3⟩], [⟨1, col 354⟩, ⟨1, narrow 8 4⟩], [⟨1, col 355⟩, ⟨1, narrow 8 5⟩], [⟨1, col 356⟩, ⟨1, narrow 8 6⟩], [⟨1, col 357⟩, ⟨1, narrow 8 7⟩]]⟩,
   ⟨0, [⟨1, col 370⟩], [[⟨1, row⟩], [⟨9, one⟩], [⟨1, col 369⟩, ⟨-1, one⟩], [⟨1, col 361⟩], [⟨1, col 362⟩], [⟨1, col 363⟩], [⟨1, col 364⟩], [⟨1, col 365⟩], [⟨1, col 366⟩], [⟨1, col 367⟩], [⟨1, col 368⟩]]⟩,
@@ -1255,7 +1251,7 @@ def «messages 2» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 436⟩], [[⟨1, row⟩], [⟨15, one⟩], [⟨1, col 435⟩, ⟨-1, one⟩], [⟨1, col 427⟩], [⟨1, col 428⟩], [⟨1, col 429⟩], [⟨1, col 430⟩], [⟨1, col 431⟩], [⟨1, col 432⟩], [⟨1, col 433⟩], [⟨1, col 434⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨16, one⟩], [⟨1, col 435⟩], [⟨1, col 427⟩, ⟨1, narrow 15 0⟩], [⟨1, col 428⟩, ⟨1, narrow 15 1⟩], [⟨1, col 429⟩, ⟨1, narrow 15 2⟩], [⟨1, col 430⟩, ⟨1, narrow 15 3⟩], [⟨1, col 431⟩, ⟨1, narrow 15 4⟩], [⟨1, col 432⟩, ⟨1, narrow 15 5⟩], [⟨1, col 433⟩, ⟨1, narrow 15 6⟩], [⟨1, col 434⟩, ⟨1, narrow 15 7⟩]]⟩,]
 
-def «messages 3» (suite : Suite) : List Message := [
+def «messages 3» : List BusMessage := [
   ⟨0, [⟨1, col 447⟩], [[⟨1, row⟩], [⟨16, one⟩], [⟨1, col 446⟩, ⟨-1, one⟩], [⟨1, col 438⟩], [⟨1, col 439⟩], [⟨1, col 440⟩], [⟨1, col 441⟩], [⟨1, col 442⟩], [⟨1, col 443⟩], [⟨1, col 444⟩], [⟨1, col 445⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨17, one⟩], [⟨1, col 446⟩], [⟨1, col 438⟩, ⟨1, narrow 16 0⟩], [⟨1, col 439⟩, ⟨1, narrow 16 1⟩], [⟨1, col 440⟩, ⟨1, narrow 16 2⟩], [⟨1, col 441⟩, ⟨1, narrow 16 3⟩], [⟨1, col 442⟩, ⟨1, narrow 16 4⟩], [⟨1, col 443⟩, ⟨1, narrow 16 5⟩], [⟨1, col 444⟩, ⟨1, narrow 16 6⟩], [⟨1, col 445⟩, ⟨1, narrow 16 7⟩]]⟩,
   ⟨0, [⟨1, col 458⟩], [[⟨1, row⟩], [⟨17, one⟩], [⟨1, col 457⟩, ⟨-1, one⟩], [⟨1, col 449⟩], [⟨1, col 450⟩], [⟨1, col 451⟩], [⟨1, col 452⟩], [⟨1, col 453⟩], [⟨1, col 454⟩], [⟨1, col 455⟩], [⟨1, col 456⟩]]⟩,
@@ -1273,7 +1269,7 @@ def «messages 3» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 524⟩], [[⟨1, row⟩], [⟨23, one⟩], [⟨1, col 523⟩, ⟨-1, one⟩], [⟨1, col 515⟩], [⟨1, col 516⟩], [⟨1, col 517⟩], [⟨1, col 518⟩], [⟨1, col 519⟩], [⟨1, col 520⟩], [⟨1, col 521⟩], [⟨1, col 522⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨24, one⟩], [⟨1, col 523⟩], [⟨1, col 515⟩, ⟨1, narrow 23 0⟩], [⟨1, col 516⟩, ⟨1, narrow 23 1⟩], [⟨1, col 517⟩, ⟨1, narrow 23 2⟩], [⟨1, col 518⟩, ⟨1, narrow 23 3⟩], [⟨1, col 519⟩, ⟨1, narrow 23 4⟩], [⟨1, col 520⟩, ⟨1, narrow 23 5⟩], [⟨1, col 521⟩, ⟨1, narrow 23 6⟩], [⟨1, col 522⟩, ⟨1, narrow 23 7⟩]]⟩,]
 
-def «messages 4» (suite : Suite) : List Message := [
+def «messages 4» : List BusMessage := [
   ⟨0, [⟨1, col 535⟩], [[⟨1, row⟩], [⟨24, one⟩], [⟨1, col 534⟩, ⟨-1, one⟩], [⟨1, col 526⟩], [⟨1, col 527⟩], [⟨1, col 528⟩], [⟨1, col 529⟩], [⟨1, col 530⟩], [⟨1, col 531⟩], [⟨1, col 532⟩], [⟨1, col 533⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨25, one⟩], [⟨1, col 534⟩], [⟨1, col 526⟩, ⟨1, narrow 24 0⟩], [⟨1, col 527⟩, ⟨1, narrow 24 1⟩], [⟨1, col 528⟩, ⟨1, narrow 24 2⟩], [⟨1, col 529⟩, ⟨1, narrow 24 3⟩], [⟨1, col 530⟩, ⟨1, narrow 24 4⟩], [⟨1, col 531⟩, ⟨1, narrow 24 5⟩], [⟨1, col 532⟩, ⟨1, narrow 24 6⟩], [⟨1, col 533⟩, ⟨1, narrow 24 7⟩]]⟩,
   ⟨0, [⟨1, col 546⟩], [[⟨1, row⟩], [⟨25, one⟩], [⟨1, col 545⟩, ⟨-1, one⟩], [⟨1, col 537⟩], [⟨1, col 538⟩], [⟨1, col 539⟩], [⟨1, col 540⟩], [⟨1, col 541⟩], [⟨1, col 542⟩], [⟨1, col 543⟩], [⟨1, col 544⟩]]⟩,
@@ -1291,7 +1287,7 @@ def «messages 4» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 612⟩], [[⟨1, row⟩], [⟨31, one⟩], [⟨1, col 611⟩, ⟨-1, one⟩], [⟨1, col 603⟩], [⟨1, col 604⟩], [⟨1, col 605⟩], [⟨1, col 606⟩], [⟨1, col 607⟩], [⟨1, col 608⟩], [⟨1, col 609⟩], [⟨1, col 610⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨32, one⟩], [⟨1, col 611⟩], [⟨1, col 603⟩, ⟨1, narrow 31 0⟩], [⟨1, col 604⟩, ⟨1, narrow 31 1⟩], [⟨1, col 605⟩, ⟨1, narrow 31 2⟩], [⟨1, col 606⟩, ⟨1, narrow 31 3⟩], [⟨1, col 607⟩, ⟨1, narrow 31 4⟩], [⟨1, col 608⟩, ⟨1, narrow 31 5⟩], [⟨1, col 609⟩, ⟨1, narrow 31 6⟩], [⟨1, col 610⟩, ⟨1, narrow 31 7⟩]]⟩,]
 
-def «messages 5» (suite : Suite) : List Message := [
+def «messages 5» : List BusMessage := [
   ⟨0, [⟨1, col 623⟩], [[⟨1, row⟩], [⟨32, one⟩], [⟨1, col 622⟩, ⟨-1, one⟩], [⟨1, col 614⟩], [⟨1, col 615⟩], [⟨1, col 616⟩], [⟨1, col 617⟩], [⟨1, col 618⟩], [⟨1, col 619⟩], [⟨1, col 620⟩], [⟨1, col 621⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨33, one⟩], [⟨1, col 622⟩], [⟨1, col 614⟩, ⟨1, narrow 32 0⟩], [⟨1, col 615⟩, ⟨1, narrow 32 1⟩], [⟨1, col 616⟩, ⟨1, narrow 32 2⟩], [⟨1, col 617⟩, ⟨1, narrow 32 3⟩], [⟨1, col 618⟩, ⟨1, narrow 32 4⟩], [⟨1, col 619⟩, ⟨1, narrow 32 5⟩], [⟨1, col 620⟩, ⟨1, narrow 32 6⟩], [⟨1, col 621⟩, ⟨1, narrow 32 7⟩]]⟩,
   ⟨0, [⟨1, col 634⟩], [[⟨1, row⟩], [⟨33, one⟩], [⟨1, col 633⟩, ⟨-1, one⟩], [⟨1, col 625⟩], [⟨1, col 626⟩], [⟨1, col 627⟩], [⟨1, col 628⟩], [⟨1, col 629⟩], [⟨1, col 630⟩], [⟨1, col 631⟩], [⟨1, col 632⟩]]⟩,
@@ -1309,7 +1305,7 @@ def «messages 5» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 700⟩], [[⟨1, row⟩], [⟨39, one⟩], [⟨1, col 699⟩, ⟨-1, one⟩], [⟨1, col 691⟩], [⟨1, col 692⟩], [⟨1, col 693⟩], [⟨1, col 694⟩], [⟨1, col 695⟩], [⟨1, col 696⟩], [⟨1, col 697⟩], [⟨1, col 698⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨40, one⟩], [⟨1, col 699⟩], [⟨1, col 691⟩, ⟨1, narrow 39 0⟩], [⟨1, col 692⟩, ⟨1, narrow 39 1⟩], [⟨1, col 693⟩, ⟨1, narrow 39 2⟩], [⟨1, col 694⟩, ⟨1, narrow 39 3⟩], [⟨1, col 695⟩, ⟨1, narrow 39 4⟩], [⟨1, col 696⟩, ⟨1, narrow 39 5⟩], [⟨1, col 697⟩, ⟨1, narrow 39 6⟩], [⟨1, col 698⟩, ⟨1, narrow 39 7⟩]]⟩,]
 
-def «messages 6» (suite : Suite) : List Message := [
+def «messages 6» : List BusMessage := [
   ⟨0, [⟨1, col 711⟩], [[⟨1, row⟩], [⟨40, one⟩], [⟨1, col 710⟩, ⟨-1, one⟩], [⟨1, col 702⟩], [⟨1, col 703⟩], [⟨1, col 704⟩], [⟨1, col 705⟩], [⟨1, col 706⟩], [⟨1, col 707⟩], [⟨1, col 708⟩], [⟨1, col 709⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨41, one⟩], [⟨1, col 710⟩], [⟨1, col 702⟩, ⟨1, narrow 40 0⟩], [⟨1, col 703⟩, ⟨1, narrow 40 1⟩], [⟨1, col 704⟩, ⟨1, narrow 40 2⟩], [⟨1, col 705⟩, ⟨1, narrow 40 3⟩], [⟨1, col 706⟩, ⟨1, narrow 40 4⟩], [⟨1, col 707⟩, ⟨1, narrow 40 5⟩], [⟨1, col 708⟩, ⟨1, narrow 40 6⟩], [⟨1, col 709⟩, ⟨1, narrow 40 7⟩]]⟩,
   ⟨0, [⟨1, col 722⟩], [[⟨1, row⟩], [⟨41, one⟩], [⟨1, col 721⟩, ⟨-1, one⟩], [⟨1, col 713⟩], [⟨1, col 714⟩], [⟨1, col 715⟩], [⟨1, col 716⟩], [⟨1, col 717⟩], [⟨1, col 718⟩], [⟨1, col 719⟩], [⟨1, col 720⟩]]⟩,
@@ -1327,7 +1323,7 @@ def «messages 6» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 788⟩], [[⟨1, row⟩], [⟨47, one⟩], [⟨1, col 787⟩, ⟨-1, one⟩], [⟨1, col 779⟩], [⟨1, col 780⟩], [⟨1, col 781⟩], [⟨1, col 782⟩], [⟨1, col 783⟩], [⟨1, col 784⟩], [⟨1, col 785⟩], [⟨1, col 786⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨48, one⟩], [⟨1, col 787⟩], [⟨1, col 779⟩, ⟨1, narrow 47 0⟩], [⟨1, col 780⟩, ⟨1, narrow 47 1⟩], [⟨1, col 781⟩, ⟨1, narrow 47 2⟩], [⟨1, col 782⟩, ⟨1, narrow 47 3⟩], [⟨1, col 783⟩, ⟨1, narrow 47 4⟩], [⟨1, col 784⟩, ⟨1, narrow 47 5⟩], [⟨1, col 785⟩, ⟨1, narrow 47 6⟩], [⟨1, col 786⟩, ⟨1, narrow 47 7⟩]]⟩,]
 
-def «messages 7» (suite : Suite) : List Message := [
+def «messages 7» : List BusMessage := [
   ⟨0, [⟨1, col 799⟩], [[⟨1, row⟩], [⟨48, one⟩], [⟨1, col 798⟩, ⟨-1, one⟩], [⟨1, col 790⟩], [⟨1, col 791⟩], [⟨1, col 792⟩], [⟨1, col 793⟩], [⟨1, col 794⟩], [⟨1, col 795⟩], [⟨1, col 796⟩], [⟨1, col 797⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨49, one⟩], [⟨1, col 798⟩], [⟨1, col 790⟩, ⟨1, narrow 48 0⟩], [⟨1, col 791⟩, ⟨1, narrow 48 1⟩], [⟨1, col 792⟩, ⟨1, narrow 48 2⟩], [⟨1, col 793⟩, ⟨1, narrow 48 3⟩], [⟨1, col 794⟩, ⟨1, narrow 48 4⟩], [⟨1, col 795⟩, ⟨1, narrow 48 5⟩], [⟨1, col 796⟩, ⟨1, narrow 48 6⟩], [⟨1, col 797⟩, ⟨1, narrow 48 7⟩]]⟩,
   ⟨0, [⟨1, col 810⟩], [[⟨1, row⟩], [⟨49, one⟩], [⟨1, col 809⟩, ⟨-1, one⟩], [⟨1, col 801⟩], [⟨1, col 802⟩], [⟨1, col 803⟩], [⟨1, col 804⟩], [⟨1, col 805⟩], [⟨1, col 806⟩], [⟨1, col 807⟩], [⟨1, col 808⟩]]⟩,
@@ -1345,7 +1341,7 @@ def «messages 7» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 876⟩], [[⟨1, row⟩], [⟨55, one⟩], [⟨1, col 875⟩, ⟨-1, one⟩], [⟨1, col 867⟩], [⟨1, col 868⟩], [⟨1, col 869⟩], [⟨1, col 870⟩], [⟨1, col 871⟩], [⟨1, col 872⟩], [⟨1, col 873⟩], [⟨1, col 874⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨56, one⟩], [⟨1, col 875⟩], [⟨1, col 867⟩, ⟨1, narrow 55 0⟩], [⟨1, col 868⟩, ⟨1, narrow 55 1⟩], [⟨1, col 869⟩, ⟨1, narrow 55 2⟩], [⟨1, col 870⟩, ⟨1, narrow 55 3⟩], [⟨1, col 871⟩, ⟨1, narrow 55 4⟩], [⟨1, col 872⟩, ⟨1, narrow 55 5⟩], [⟨1, col 873⟩, ⟨1, narrow 55 6⟩], [⟨1, col 874⟩, ⟨1, narrow 55 7⟩]]⟩,]
 
-def «messages 8» (suite : Suite) : List Message := [
+def «messages 8» : List BusMessage := [
   ⟨0, [⟨1, col 887⟩], [[⟨1, row⟩], [⟨56, one⟩], [⟨1, col 886⟩, ⟨-1, one⟩], [⟨1, col 878⟩], [⟨1, col 879⟩], [⟨1, col 880⟩], [⟨1, col 881⟩], [⟨1, col 882⟩], [⟨1, col 883⟩], [⟨1, col 884⟩], [⟨1, col 885⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨57, one⟩], [⟨1, col 886⟩], [⟨1, col 878⟩, ⟨1, narrow 56 0⟩], [⟨1, col 879⟩, ⟨1, narrow 56 1⟩], [⟨1, col 880⟩, ⟨1, narrow 56 2⟩], [⟨1, col 881⟩, ⟨1, narrow 56 3⟩], [⟨1, col 882⟩, ⟨1, narrow 56 4⟩], [⟨1, col 883⟩, ⟨1, narrow 56 5⟩], [⟨1, col 884⟩, ⟨1, narrow 56 6⟩], [⟨1, col 885⟩, ⟨1, narrow 56 7⟩]]⟩,
   ⟨0, [⟨1, col 898⟩], [[⟨1, row⟩], [⟨57, one⟩], [⟨1, col 897⟩, ⟨-1, one⟩], [⟨1, col 889⟩], [⟨1, col 890⟩], [⟨1, col 891⟩], [⟨1, col 892⟩], [⟨1, col 893⟩], [⟨1, col 894⟩], [⟨1, col 895⟩], [⟨1, col 896⟩]]⟩,
@@ -1363,7 +1359,7 @@ def «messages 8» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 964⟩], [[⟨1, row⟩], [⟨63, one⟩], [⟨1, col 963⟩, ⟨-1, one⟩], [⟨1, col 955⟩], [⟨1, col 956⟩], [⟨1, col 957⟩], [⟨1, col 958⟩], [⟨1, col 959⟩], [⟨1, col 960⟩], [⟨1, col 961⟩], [⟨1, col 962⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨64, one⟩], [⟨1, col 963⟩], [⟨1, col 955⟩, ⟨1, narrow 63 0⟩], [⟨1, col 956⟩, ⟨1, narrow 63 1⟩], [⟨1, col 957⟩, ⟨1, narrow 63 2⟩], [⟨1, col 958⟩, ⟨1, narrow 63 3⟩], [⟨1, col 959⟩, ⟨1, narrow 63 4⟩], [⟨1, col 960⟩, ⟨1, narrow 63 5⟩], [⟨1, col 961⟩, ⟨1, narrow 63 6⟩], [⟨1, col 962⟩, ⟨1, narrow 63 7⟩]]⟩,]
 
-def «messages 9» (suite : Suite) : List Message := [
+def «messages 9» : List BusMessage := [
   ⟨0, [⟨1, col 975⟩], [[⟨1, row⟩], [⟨64, one⟩], [⟨1, col 974⟩, ⟨-1, one⟩], [⟨1, col 966⟩], [⟨1, col 967⟩], [⟨1, col 968⟩], [⟨1, col 969⟩], [⟨1, col 970⟩], [⟨1, col 971⟩], [⟨1, col 972⟩], [⟨1, col 973⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨65, one⟩], [⟨1, col 974⟩], [⟨1, col 966⟩, ⟨1, narrow 64 0⟩], [⟨1, col 967⟩, ⟨1, narrow 64 1⟩], [⟨1, col 968⟩, ⟨1, narrow 64 2⟩], [⟨1, col 969⟩, ⟨1, narrow 64 3⟩], [⟨1, col 970⟩, ⟨1, narrow 64 4⟩], [⟨1, col 971⟩, ⟨1, narrow 64 5⟩], [⟨1, col 972⟩, ⟨1, narrow 64 6⟩], [⟨1, col 973⟩, ⟨1, narrow 64 7⟩]]⟩,
   ⟨0, [⟨1, col 986⟩], [[⟨1, row⟩], [⟨65, one⟩], [⟨1, col 985⟩, ⟨-1, one⟩], [⟨1, col 977⟩], [⟨1, col 978⟩], [⟨1, col 979⟩], [⟨1, col 980⟩], [⟨1, col 981⟩], [⟨1, col 982⟩], [⟨1, col 983⟩], [⟨1, col 984⟩]]⟩,
@@ -1381,7 +1377,7 @@ def «messages 9» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 1052⟩], [[⟨1, row⟩], [⟨71, one⟩], [⟨1, col 1051⟩, ⟨-1, one⟩], [⟨1, col 1043⟩], [⟨1, col 1044⟩], [⟨1, col 1045⟩], [⟨1, col 1046⟩], [⟨1, col 1047⟩], [⟨1, col 1048⟩], [⟨1, col 1049⟩], [⟨1, col 1050⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨72, one⟩], [⟨1, col 1051⟩], [⟨1, col 1043⟩, ⟨1, narrow 71 0⟩], [⟨1, col 1044⟩, ⟨1, narrow 71 1⟩], [⟨1, col 1045⟩, ⟨1, narrow 71 2⟩], [⟨1, col 1046⟩, ⟨1, narrow 71 3⟩], [⟨1, col 1047⟩, ⟨1, narrow 71 4⟩], [⟨1, col 1048⟩, ⟨1, narrow 71 5⟩], [⟨1, col 1049⟩, ⟨1, narrow 71 6⟩], [⟨1, col 1050⟩, ⟨1, narrow 71 7⟩]]⟩,]
 
-def «messages 10» (suite : Suite) : List Message := [
+def «messages 10» : List BusMessage := [
   ⟨0, [⟨1, col 1063⟩], [[⟨1, row⟩], [⟨72, one⟩], [⟨1, col 1062⟩, ⟨-1, one⟩], [⟨1, col 1054⟩], [⟨1, col 1055⟩], [⟨1, col 1056⟩], [⟨1, col 1057⟩], [⟨1, col 1058⟩], [⟨1, col 1059⟩], [⟨1, col 1060⟩], [⟨1, col 1061⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨73, one⟩], [⟨1, col 1062⟩], [⟨1, col 1054⟩, ⟨1, narrow 72 0⟩], [⟨1, col 1055⟩, ⟨1, narrow 72 1⟩], [⟨1, col 1056⟩, ⟨1, narrow 72 2⟩], [⟨1, col 1057⟩, ⟨1, narrow 72 3⟩], [⟨1, col 1058⟩, ⟨1, narrow 72 4⟩], [⟨1, col 1059⟩, ⟨1, narrow 72 5⟩], [⟨1, col 1060⟩, ⟨1, narrow 72 6⟩], [⟨1, col 1061⟩, ⟨1, narrow 72 7⟩]]⟩,
   ⟨0, [⟨1, col 1074⟩], [[⟨1, row⟩], [⟨73, one⟩], [⟨1, col 1073⟩, ⟨-1, one⟩], [⟨1, col 1065⟩], [⟨1, col 1066⟩], [⟨1, col 1067⟩], [⟨1, col 1068⟩], [⟨1, col 1069⟩], [⟨1, col 1070⟩], [⟨1, col 1071⟩], [⟨1, col 1072⟩]]⟩,
@@ -1399,7 +1395,7 @@ def «messages 10» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 1140⟩], [[⟨1, row⟩], [⟨79, one⟩], [⟨1, col 1139⟩, ⟨-1, one⟩], [⟨1, col 1131⟩], [⟨1, col 1132⟩], [⟨1, col 1133⟩], [⟨1, col 1134⟩], [⟨1, col 1135⟩], [⟨1, col 1136⟩], [⟨1, col 1137⟩], [⟨1, col 1138⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨80, one⟩], [⟨1, col 1139⟩], [⟨1, col 1131⟩, ⟨1, narrow 79 0⟩], [⟨1, col 1132⟩, ⟨1, narrow 79 1⟩], [⟨1, col 1133⟩, ⟨1, narrow 79 2⟩], [⟨1, col 1134⟩, ⟨1, narrow 79 3⟩], [⟨1, col 1135⟩, ⟨1, narrow 79 4⟩], [⟨1, col 1136⟩, ⟨1, narrow 79 5⟩], [⟨1, col 1137⟩, ⟨1, narrow 79 6⟩], [⟨1, col 1138⟩, ⟨1, narrow 79 7⟩]]⟩,]
 
-def «messages 11» (suite : Suite) : List Message := [
+def «messages 11» : List BusMessage := [
   ⟨0, [⟨1, col 1151⟩], [[⟨1, row⟩], [⟨80, one⟩], [⟨1, col 1150⟩, ⟨-1, one⟩], [⟨1, col 1142⟩], [⟨1, col 1143⟩], [⟨1, col 1144⟩], [⟨1, col 1145⟩], [⟨1, col 1146⟩], [⟨1, col 1147⟩], [⟨1, col 1148⟩], [⟨1, col 1149⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨81, one⟩], [⟨1, col 1150⟩], [⟨1, col 1142⟩, ⟨1, narrow 80 0⟩], [⟨1, col 1143⟩, ⟨1, narrow 80 1⟩], [⟨1, col 1144⟩, ⟨1, narrow 80 2⟩], [⟨1, col 1145⟩, ⟨1, narrow 80 3⟩], [⟨1, col 1146⟩, ⟨1, narrow 80 4⟩], [⟨1, col 1147⟩, ⟨1, narrow 80 5⟩], [⟨1, col 1148⟩, ⟨1, narrow 80 6⟩], [⟨1, col 1149⟩, ⟨1, narrow 80 7⟩]]⟩,
   ⟨0, [⟨1, col 1162⟩], [[⟨1, row⟩], [⟨81, one⟩], [⟨1, col 1161⟩, ⟨-1, one⟩], [⟨1, col 1153⟩], [⟨1, col 1154⟩], [⟨1, col 1155⟩], [⟨1, col 1156⟩], [⟨1, col 1157⟩], [⟨1, col 1158⟩], [⟨1, col 1159⟩], [⟨1, col 1160⟩]]⟩,
@@ -1417,7 +1413,7 @@ def «messages 11» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 1228⟩], [[⟨1, row⟩], [⟨87, one⟩], [⟨1, col 1227⟩, ⟨-1, one⟩], [⟨1, col 1219⟩], [⟨1, col 1220⟩], [⟨1, col 1221⟩], [⟨1, col 1222⟩], [⟨1, col 1223⟩], [⟨1, col 1224⟩], [⟨1, col 1225⟩], [⟨1, col 1226⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨88, one⟩], [⟨1, col 1227⟩], [⟨1, col 1219⟩, ⟨1, narrow 87 0⟩], [⟨1, col 1220⟩, ⟨1, narrow 87 1⟩], [⟨1, col 1221⟩, ⟨1, narrow 87 2⟩], [⟨1, col 1222⟩, ⟨1, narrow 87 3⟩], [⟨1, col 1223⟩, ⟨1, narrow 87 4⟩], [⟨1, col 1224⟩, ⟨1, narrow 87 5⟩], [⟨1, col 1225⟩, ⟨1, narrow 87 6⟩], [⟨1, col 1226⟩, ⟨1, narrow 87 7⟩]]⟩,]
 
-def «messages 12» (suite : Suite) : List Message := [
+def «messages 12» : List BusMessage := [
   ⟨0, [⟨1, col 1239⟩], [[⟨1, row⟩], [⟨88, one⟩], [⟨1, col 1238⟩, ⟨-1, one⟩], [⟨1, col 1230⟩], [⟨1, col 1231⟩], [⟨1, col 1232⟩], [⟨1, col 1233⟩], [⟨1, col 1234⟩], [⟨1, col 1235⟩], [⟨1, col 1236⟩], [⟨1, col 1237⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨89, one⟩], [⟨1, col 1238⟩], [⟨1, col 1230⟩, ⟨1, narrow 88 0⟩], [⟨1, col 1231⟩, ⟨1, narrow 88 1⟩], [⟨1, col 1232⟩, ⟨1, narrow 88 2⟩], [⟨1, col 1233⟩, ⟨1, narrow 88 3⟩], [⟨1, col 1234⟩, ⟨1, narrow 88 4⟩], [⟨1, col 1235⟩, ⟨1, narrow 88 5⟩], [⟨1, col 1236⟩, ⟨1, narrow 88 6⟩], [⟨1, col 1237⟩, ⟨1, narrow 88 7⟩]]⟩,
   ⟨0, [⟨1, col 1250⟩], [[⟨1, row⟩], [⟨89, one⟩], [⟨1, col 1249⟩, ⟨-1, one⟩], [⟨1, col 1241⟩], [⟨1, col 1242⟩], [⟨1, col 1243⟩], [⟨1, col 1244⟩], [⟨1, col 1245⟩], [⟨1, col 1246⟩], [⟨1, col 1247⟩], [⟨1, col 1248⟩]]⟩,
@@ -1435,7 +1431,7 @@ def «messages 12» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 1316⟩], [[⟨1, row⟩], [⟨95, one⟩], [⟨1, col 1315⟩, ⟨-1, one⟩], [⟨1, col 1307⟩], [⟨1, col 1308⟩], [⟨1, col 1309⟩], [⟨1, col 1310⟩], [⟨1, col 1311⟩], [⟨1, col 1312⟩], [⟨1, col 1313⟩], [⟨1, col 1314⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨96, one⟩], [⟨1, col 1315⟩], [⟨1, col 1307⟩, ⟨1, narrow 95 0⟩], [⟨1, col 1308⟩, ⟨1, narrow 95 1⟩], [⟨1, col 1309⟩, ⟨1, narrow 95 2⟩], [⟨1, col 1310⟩, ⟨1, narrow 95 3⟩], [⟨1, col 1311⟩, ⟨1, narrow 95 4⟩], [⟨1, col 1312⟩, ⟨1, narrow 95 5⟩], [⟨1, col 1313⟩, ⟨1, narrow 95 6⟩], [⟨1, col 1314⟩, ⟨1, narrow 95 7⟩]]⟩,]
 
-def «messages 13» (suite : Suite) : List Message := [
+def «messages 13» : List BusMessage := [
   ⟨0, [⟨1, col 1327⟩], [[⟨1, row⟩], [⟨96, one⟩], [⟨1, col 1326⟩, ⟨-1, one⟩], [⟨1, col 1318⟩], [⟨1, col 1319⟩], [⟨1, col 1320⟩], [⟨1, col 1321⟩], [⟨1, col 1322⟩], [⟨1, col 1323⟩], [⟨1, col 1324⟩], [⟨1, col 1325⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨97, one⟩], [⟨1, col 1326⟩], [⟨1, col 1318⟩, ⟨1, narrow 96 0⟩], [⟨1, col 1319⟩, ⟨1, narrow 96 1⟩], [⟨1, col 1320⟩, ⟨1, narrow 96 2⟩], [⟨1, col 1321⟩, ⟨1, narrow 96 3⟩], [⟨1, col 1322⟩, ⟨1, narrow 96 4⟩], [⟨1, col 1323⟩, ⟨1, narrow 96 5⟩], [⟨1, col 1324⟩, ⟨1, narrow 96 6⟩], [⟨1, col 1325⟩, ⟨1, narrow 96 7⟩]]⟩,
   ⟨0, [⟨1, col 1338⟩], [[⟨1, row⟩], [⟨97, one⟩], [⟨1, col 1337⟩, ⟨-1, one⟩], [⟨1, col 1329⟩], [⟨1, col 1330⟩], [⟨1, col 1331⟩], [⟨1, col 1332⟩], [⟨1, col 1333⟩], [⟨1, col 1334⟩], [⟨1, col 1335⟩], [⟨1, col 1336⟩]]⟩,
@@ -1453,7 +1449,7 @@ def «messages 13» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 1404⟩], [[⟨1, row⟩], [⟨103, one⟩], [⟨1, col 1403⟩, ⟨-1, one⟩], [⟨1, col 1395⟩], [⟨1, col 1396⟩], [⟨1, col 1397⟩], [⟨1, col 1398⟩], [⟨1, col 1399⟩], [⟨1, col 1400⟩], [⟨1, col 1401⟩], [⟨1, col 1402⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨104, one⟩], [⟨1, col 1403⟩], [⟨1, col 1395⟩, ⟨1, narrow 103 0⟩], [⟨1, col 1396⟩, ⟨1, narrow 103 1⟩], [⟨1, col 1397⟩, ⟨1, narrow 103 2⟩], [⟨1, col 1398⟩, ⟨1, narrow 103 3⟩], [⟨1, col 1399⟩, ⟨1, narrow 103 4⟩], [⟨1, col 1400⟩, ⟨1, narrow 103 5⟩], [⟨1, col 1401⟩, ⟨1, narrow 103 6⟩], [⟨1, col 1402⟩, ⟨1, narrow 103 7⟩]]⟩,]
 
-def «messages 14» (suite : Suite) : List Message := [
+def «messages 14» : List BusMessage := [
   ⟨0, [⟨1, col 1415⟩], [[⟨1, row⟩], [⟨104, one⟩], [⟨1, col 1414⟩, ⟨-1, one⟩], [⟨1, col 1406⟩], [⟨1, col 1407⟩], [⟨1, col 1408⟩], [⟨1, col 1409⟩], [⟨1, col 1410⟩], [⟨1, col 1411⟩], [⟨1, col 1412⟩], [⟨1, col 1413⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨105, one⟩], [⟨1, col 1414⟩], [⟨1, col 1406⟩, ⟨1, narrow 104 0⟩], [⟨1, col 1407⟩, ⟨1, narrow 104 1⟩], [⟨1, col 1408⟩, ⟨1, narrow 104 2⟩], [⟨1, col 1409⟩, ⟨1, narrow 104 3⟩], [⟨1, col 1410⟩, ⟨1, narrow 104 4⟩], [⟨1, col 1411⟩, ⟨1, narrow 104 5⟩], [⟨1, col 1412⟩, ⟨1, narrow 104 6⟩], [⟨1, col 1413⟩, ⟨1, narrow 104 7⟩]]⟩,
   ⟨0, [⟨1, col 1426⟩], [[⟨1, row⟩], [⟨105, one⟩], [⟨1, col 1425⟩, ⟨-1, one⟩], [⟨1, col 1417⟩], [⟨1, col 1418⟩], [⟨1, col 1419⟩], [⟨1, col 1420⟩], [⟨1, col 1421⟩], [⟨1, col 1422⟩], [⟨1, col 1423⟩], [⟨1, col 1424⟩]]⟩,
@@ -1471,7 +1467,7 @@ def «messages 14» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 1492⟩], [[⟨1, row⟩], [⟨111, one⟩], [⟨1, col 1491⟩, ⟨-1, one⟩], [⟨1, col 1483⟩], [⟨1, col 1484⟩], [⟨1, col 1485⟩], [⟨1, col 1486⟩], [⟨1, col 1487⟩], [⟨1, col 1488⟩], [⟨1, col 1489⟩], [⟨1, col 1490⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨112, one⟩], [⟨1, col 1491⟩], [⟨1, col 1483⟩, ⟨1, narrow 111 0⟩], [⟨1, col 1484⟩, ⟨1, narrow 111 1⟩], [⟨1, col 1485⟩, ⟨1, narrow 111 2⟩], [⟨1, col 1486⟩, ⟨1, narrow 111 3⟩], [⟨1, col 1487⟩, ⟨1, narrow 111 4⟩], [⟨1, col 1488⟩, ⟨1, narrow 111 5⟩], [⟨1, col 1489⟩, ⟨1, narrow 111 6⟩], [⟨1, col 1490⟩, ⟨1, narrow 111 7⟩]]⟩,]
 
-def «messages 15» (suite : Suite) : List Message := [
+def «messages 15» : List BusMessage := [
   ⟨0, [⟨1, col 1503⟩], [[⟨1, row⟩], [⟨112, one⟩], [⟨1, col 1502⟩, ⟨-1, one⟩], [⟨1, col 1494⟩], [⟨1, col 1495⟩], [⟨1, col 1496⟩], [⟨1, col 1497⟩], [⟨1, col 1498⟩], [⟨1, col 1499⟩], [⟨1, col 1500⟩], [⟨1, col 1501⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨113, one⟩], [⟨1, col 1502⟩], [⟨1, col 1494⟩, ⟨1, narrow 112 0⟩], [⟨1, col 1495⟩, ⟨1, narrow 112 1⟩], [⟨1, col 1496⟩, ⟨1, narrow 112 2⟩], [⟨1, col 1497⟩, ⟨1, narrow 112 3⟩], [⟨1, col 1498⟩, ⟨1, narrow 112 4⟩], [⟨1, col 1499⟩, ⟨1, narrow 112 5⟩], [⟨1, col 1500⟩, ⟨1, narrow 112 6⟩], [⟨1, col 1501⟩, ⟨1, narrow 112 7⟩]]⟩,
   ⟨0, [⟨1, col 1514⟩], [[⟨1, row⟩], [⟨113, one⟩], [⟨1, col 1513⟩, ⟨-1, one⟩], [⟨1, col 1505⟩], [⟨1, col 1506⟩], [⟨1, col 1507⟩], [⟨1, col 1508⟩], [⟨1, col 1509⟩], [⟨1, col 1510⟩], [⟨1, col 1511⟩], [⟨1, col 1512⟩]]⟩,
@@ -1489,7 +1485,7 @@ def «messages 15» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 1580⟩], [[⟨1, row⟩], [⟨119, one⟩], [⟨1, col 1579⟩, ⟨-1, one⟩], [⟨1, col 1571⟩], [⟨1, col 1572⟩], [⟨1, col 1573⟩], [⟨1, col 1574⟩], [⟨1, col 1575⟩], [⟨1, col 1576⟩], [⟨1, col 1577⟩], [⟨1, col 1578⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨120, one⟩], [⟨1, col 1579⟩], [⟨1, col 1571⟩, ⟨1, narrow 119 0⟩], [⟨1, col 1572⟩, ⟨1, narrow 119 1⟩], [⟨1, col 1573⟩, ⟨1, narrow 119 2⟩], [⟨1, col 1574⟩, ⟨1, narrow 119 3⟩], [⟨1, col 1575⟩, ⟨1, narrow 119 4⟩], [⟨1, col 1576⟩, ⟨1, narrow 119 5⟩], [⟨1, col 1577⟩, ⟨1, narrow 119 6⟩], [⟨1, col 1578⟩, ⟨1, narrow 119 7⟩]]⟩,]
 
-def «messages 16» (suite : Suite) : List Message := [
+def «messages 16» : List BusMessage := [
   ⟨0, [⟨1, col 1591⟩], [[⟨1, row⟩], [⟨120, one⟩], [⟨1, col 1590⟩, ⟨-1, one⟩], [⟨1, col 1582⟩], [⟨1, col 1583⟩], [⟨1, col 1584⟩], [⟨1, col 1585⟩], [⟨1, col 1586⟩], [⟨1, col 1587⟩], [⟨1, col 1588⟩], [⟨1, col 1589⟩]]⟩,
   ⟨0, [⟨-1, one⟩], [[⟨1, row⟩], [⟨121, one⟩], [⟨1, col 1590⟩], [⟨1, col 1582⟩, ⟨1, narrow 120 0⟩], [⟨1, col 1583⟩, ⟨1, narrow 120 1⟩], [⟨1, col 1584⟩, ⟨1, narrow 120 2⟩], [⟨1, col 1585⟩, ⟨1, narrow 120 3⟩], [⟨1, col 1586⟩, ⟨1, narrow 120 4⟩], [⟨1, col 1587⟩, ⟨1, narrow 120 5⟩], [⟨1, col 1588⟩, ⟨1, narrow 120 6⟩], [⟨1, col 1589⟩, ⟨1, narrow 120 7⟩]]⟩,
   ⟨0, [⟨1, col 1602⟩], [[⟨1, row⟩], [⟨121, one⟩], [⟨1, col 1601⟩, ⟨-1, one⟩], [⟨1, col 1593⟩], [⟨1, col 1594⟩], [⟨1, col 1595⟩], [⟨1, col 1596⟩], [⟨1, col 1597⟩], [⟨1, col 1598⟩], [⟨1, col 1599⟩], [⟨1, col 1600⟩]]⟩,
@@ -1507,7 +1503,7 @@ def «messages 16» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 73⟩], [[⟨1, row⟩], [⟨1, col 70⟩], [⟨2567, one⟩], [⟨1, col 1714⟩], [⟨1, col 1715⟩], [⟨1, col 1716⟩], [⟨1, col 1717⟩], [⟨1, col 1718⟩], [⟨1, col 1719⟩], [⟨1, col 1720⟩], [⟨1, col 1721⟩]]⟩,
   ⟨0, [⟨1, col 77⟩], [[⟨1, row⟩], [⟨1, col 74⟩], [⟨2823, one⟩], [⟨1, col 1722⟩], [⟨1, col 1723⟩], [⟨1, col 1724⟩], [⟨1, col 1725⟩], [⟨1, col 1726⟩], [⟨1, col 1727⟩], [⟨1, col 1728⟩], [⟨1, col 1729⟩]]⟩,]
 
-def «messages 17» (suite : Suite) : List Message := [
+def «messages 17» : List BusMessage := [
   ⟨0, [⟨1, col 81⟩], [[⟨1, row⟩], [⟨1, col 78⟩], [⟨3079, one⟩], [⟨1, col 1730⟩], [⟨1, col 1731⟩], [⟨1, col 1732⟩], [⟨1, col 1733⟩], [⟨1, col 1734⟩], [⟨1, col 1735⟩], [⟨1, col 1736⟩], [⟨1, col 1737⟩]]⟩,
   ⟨0, [⟨1, col 85⟩], [[⟨1, row⟩], [⟨1, col 82⟩], [⟨3335, one⟩], [⟨1, col 1738⟩], [⟨1, col 1739⟩], [⟨1, col 1740⟩], [⟨1, col 1741⟩], [⟨1, col 1742⟩], [⟨1, col 1743⟩], [⟨1, col 1744⟩], [⟨1, col 1745⟩]]⟩,
   ⟨0, [⟨1, col 89⟩], [[⟨1, row⟩], [⟨1, col 86⟩], [⟨3591, one⟩], [⟨1, col 1746⟩], [⟨1, col 1747⟩], [⟨1, col 1748⟩], [⟨1, col 1749⟩], [⟨1, col 1750⟩], [⟨1, col 1751⟩], [⟨1, col 1752⟩], [⟨1, col 1753⟩]]⟩,
@@ -1525,7 +1521,7 @@ def «messages 17» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 137⟩], [[⟨1, row⟩], [⟨1, col 134⟩], [⟨6663, one⟩], [⟨1, col 1842⟩], [⟨1, col 1843⟩], [⟨1, col 1844⟩], [⟨1, col 1845⟩], [⟨1, col 1846⟩], [⟨1, col 1847⟩], [⟨1, col 1848⟩], [⟨1, col 1849⟩]]⟩,
   ⟨0, [⟨1, col 141⟩], [[⟨1, row⟩], [⟨1, col 138⟩], [⟨6919, one⟩], [⟨1, col 1850⟩], [⟨1, col 1851⟩], [⟨1, col 1852⟩], [⟨1, col 1853⟩], [⟨1, col 1854⟩], [⟨1, col 1855⟩], [⟨1, col 1856⟩], [⟨1, col 1857⟩]]⟩,]
 
-def «messages 18» (suite : Suite) : List Message := [
+def «messages 18» : List BusMessage := [
   ⟨0, [⟨1, col 145⟩], [[⟨1, row⟩], [⟨1, col 142⟩], [⟨7175, one⟩], [⟨1, col 1858⟩], [⟨1, col 1859⟩], [⟨1, col 1860⟩], [⟨1, col 1861⟩], [⟨1, col 1862⟩], [⟨1, col 1863⟩], [⟨1, col 1864⟩], [⟨1, col 1865⟩]]⟩,
   ⟨0, [⟨1, col 149⟩], [[⟨1, row⟩], [⟨1, col 146⟩], [⟨7431, one⟩], [⟨1, col 1866⟩], [⟨1, col 1867⟩], [⟨1, col 1868⟩], [⟨1, col 1869⟩], [⟨1, col 1870⟩], [⟨1, col 1871⟩], [⟨1, col 1872⟩], [⟨1, col 1873⟩]]⟩,
   ⟨0, [⟨1, col 153⟩], [[⟨1, row⟩], [⟨1, col 150⟩], [⟨7687, one⟩], [⟨1, col 1874⟩], [⟨1, col 1875⟩], [⟨1, col 1876⟩], [⟨1, col 1877⟩], [⟨1, col 1878⟩], [⟨1, col 1879⟩], [⟨1, col 1880⟩], [⟨1, col 1881⟩]]⟩,
@@ -1543,830 +1539,14 @@ def «messages 18» (suite : Suite) : List Message := [
   ⟨0, [⟨1, col 201⟩], [[⟨1, row⟩], [⟨1, col 198⟩], [⟨10759, one⟩], [⟨1, col 1970⟩], [⟨1, col 1971⟩], [⟨1, col 1972⟩], [⟨1, col 1973⟩], [⟨1, col 1974⟩], [⟨1, col 1975⟩], [⟨1, col 1976⟩], [⟨1, col 1977⟩]]⟩,
   ⟨0, [⟨1, col 205⟩], [[⟨1, row⟩], [⟨1, col 202⟩], [⟨11015, one⟩], [⟨1, col 1978⟩], [⟨1, col 1979⟩], [⟨1, col 1980⟩], [⟨1, col 1981⟩], [⟨1, col 1982⟩], [⟨1, col 1983⟩], [⟨1, col 1984⟩], [⟨1, col 1985⟩]]⟩,]
 
-def «messages 19» (suite : Suite) : List Message := [
+def «messages 19» : List BusMessage := [
   ⟨0, [⟨1, col 209⟩], [[⟨1, row⟩], [⟨1, col 206⟩], [⟨11271, one⟩], [⟨1, col 1986⟩], [⟨1, col 1987⟩], [⟨1, col 1988⟩], [⟨1, col 1989⟩], [⟨1, col 1990⟩], [⟨1, col 1991⟩], [⟨1, col 1992⟩], [⟨1, col 1993⟩]]⟩,
   ⟨0, [⟨1, col 213⟩], [[⟨1, row⟩], [⟨1, col 210⟩], [⟨11527, one⟩], [⟨1, col 1994⟩], [⟨1, col 1995⟩], [⟨1, col 1996⟩], [⟨1, col 1997⟩], [⟨1, col 1998⟩], [⟨1, col 1999⟩], [⟨1, col 2000⟩], [⟨1, col 2001⟩]]⟩,
   ⟨1, [⟨-1, col 0⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, wide 25 9⟩], [⟨1, wide 25 10⟩], [⟨1, wide 25 11⟩], [⟨1, wide 25 12⟩], [⟨1, wide 25 13⟩], [⟨1, wide 25 14⟩], [⟨1, wide 25 15⟩], [⟨1, wide 25 16⟩]]⟩,]
 
-def «messages» (suite : Suite) : List Message := List.flatten [«messages 1» suite, «messages 2» suite, «messages 3» suite, «messages 4» suite, «messages 5» suite, «messages 6» suite, «messages 7» suite, «messages 8» suite, «messages 9» suite, «messages 10» suite, «messages 11» suite, «messages 12» suite, «messages 13» suite, «messages 14» suite, «messages 15» suite, «messages 16» suite, «messages 17» suite, «messages 18» suite, «messages 19» suite]
+def «messages» : List BusMessage := List.flatten [«messages 1», «messages 2», «messages 3», «messages 4», «messages 5», «messages 6», «messages 7», «messages 8», «messages 9», «messages 10», «messages 11», «messages 12», «messages 13», «messages 14», «messages 15», «messages 16», «messages 17», «messages 18», «messages 19»]
 
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«digit bit» suite, «remainder bit» suite, «target sum» suite, «message hash» suite, «continues» suite, «is hashed» suite, «free end» suite, «late carry» suite, «early carry» suite, «margin bit» suite, «margin» suite, «capacity» suite], messages suite⟩
+def table (_suite : Suite) : Table :=
+  ⟨«narrow inputs», «wide inputs» _suite, [«digit bit», «remainder bit», «target sum», «message hash», «continues», «is hashed», «free end», «late carry», «early carry», «margin bit», «margin», «capacity»], «messages»⟩
 
-end Tables.OneTime
-
-namespace Tables.Xmss
-
-def «narrowInputs» (suite : Suite) : List (List Form) := []
-
-def «wideInputs 1» (suite : Suite) : List (List Form) := [
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 25⟩], [⟨1, col 26⟩], [⟨1, col 129⟩], [⟨1, col 130⟩], [⟨1, col 131⟩], [⟨1, col 132⟩], [⟨1, col 133⟩], [⟨1, col 134⟩], [⟨1, col 135⟩], [⟨1, col 136⟩], [⟨1, col 137⟩], [⟨1, col 138⟩], [⟨1, col 139⟩], [⟨1, col 140⟩], [⟨1, col 141⟩], [⟨1, col 142⟩], [⟨1, col 143⟩], [⟨1, col 144⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 28⟩], [⟨1, col 29⟩], [⟨1, col 145⟩], [⟨1, col 146⟩], [⟨1, col 147⟩], [⟨1, col 148⟩], [⟨1, col 149⟩], [⟨1, col 150⟩], [⟨1, col 151⟩], [⟨1, col 152⟩], [⟨1, col 153⟩], [⟨1, col 154⟩], [⟨1, col 155⟩], [⟨1, col 156⟩], [⟨1, col 157⟩], [⟨1, col 158⟩], [⟨1, col 159⟩], [⟨1, col 160⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 31⟩], [⟨1, col 32⟩], [⟨1, col 161⟩], [⟨1, col 162⟩], [⟨1, col 163⟩], [⟨1, col 164⟩], [⟨1, col 165⟩], [⟨1, col 166⟩], [⟨1, col 167⟩], [⟨1, col 168⟩], [⟨1, col 169⟩], [⟨1, col 170⟩], [⟨1, col 171⟩], [⟨1, col 172⟩], [⟨1, col 173⟩], [⟨1, col 174⟩], [⟨1, col 175⟩], [⟨1, col 176⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 34⟩], [⟨1, col 35⟩], [⟨1, col 177⟩], [⟨1, col 178⟩], [⟨1, col 179⟩], [⟨1, col 180⟩], [⟨1, col 181⟩], [⟨1, col 182⟩], [⟨1, col 183⟩], [⟨1, col 184⟩], [⟨1, col 185⟩], [⟨1, col 186⟩], [⟨1, col 187⟩], [⟨1, col 188⟩], [⟨1, col 189⟩], [⟨1, col 190⟩], [⟨1, col 191⟩], [⟨1, col 192⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 193⟩], [⟨1, col 194⟩], [⟨1, col 195⟩], [⟨1, col 196⟩], [⟨1, col 197⟩], [⟨1, col 198⟩], [⟨1, col 199⟩], [⟨1, col 200⟩], [⟨1, col 201⟩], [⟨1, col 202⟩], [⟨1, col 203⟩], [⟨1, col 204⟩], [⟨1, col 205⟩], [⟨1, col 206⟩], [⟨1, col 207⟩], [⟨1, col 208⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 209⟩], [⟨1, col 210⟩], [⟨1, col 211⟩], [⟨1, col 212⟩], [⟨1, col 213⟩], [⟨1, col 214⟩], [⟨1, col 215⟩], [⟨1, col 216⟩], [⟨1, col 217⟩], [⟨1, col 218⟩], [⟨1, col 219⟩], [⟨1, col 220⟩], [⟨1, col 221⟩], [⟨1, col 222⟩], [⟨1, col 223⟩], [⟨1, col 224⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 225⟩], [⟨1, col 226⟩], [⟨1, col 227⟩], [⟨1, col 228⟩], [⟨1, col 229⟩], [⟨1, col 230⟩], [⟨1, col 231⟩], [⟨1, col 232⟩], [⟨1, col 233⟩], [⟨1, col 234⟩], [⟨1, col 235⟩], [⟨1, col 236⟩], [⟨1, col 237⟩], [⟨1, col 238⟩], [⟨1, col 239⟩], [⟨1, col 240⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 241⟩], [⟨1, col 242⟩], [⟨1, col 243⟩], [⟨1, col 244⟩], [⟨1, col 245⟩], [⟨1, col 246⟩], [⟨1, col 247⟩], [⟨1, col 248⟩], [⟨1, col 249⟩], [⟨1, col 250⟩], [⟨1, col 251⟩], [⟨1, col 252⟩], [⟨1, col 253⟩], [⟨1, col 254⟩], [⟨1, col 255⟩], [⟨1, col 256⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 49⟩], [⟨1, col 50⟩], [⟨1, col 257⟩], [⟨1, col 258⟩], [⟨1, col 259⟩], [⟨1, col 260⟩], [⟨1, col 261⟩], [⟨1, col 262⟩], [⟨1, col 263⟩], [⟨1, col 264⟩], [⟨1, col 265⟩], [⟨1, col 266⟩], [⟨1, col 267⟩], [⟨1, col 268⟩], [⟨1, col 269⟩], [⟨1, col 270⟩], [⟨1, col 271⟩], [⟨1, col 272⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 52⟩], [⟨1, col 53⟩], [⟨1, col 273⟩], [⟨1, col 274⟩], [⟨1, col 275⟩], [⟨1, col 276⟩], [⟨1, col 277⟩], [⟨1, col 278⟩], [⟨1, col 279⟩], [⟨1, col 280⟩], [⟨1, col 281⟩], [⟨1, col 282⟩], [⟨1, col 283⟩], [⟨1, col 284⟩], [⟨1, col 285⟩], [⟨1, col 286⟩], [⟨1, col 287⟩], [⟨1, col 288⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 55⟩], [⟨1, col 56⟩], [⟨1, col 289⟩], [⟨1, col 290⟩], [⟨1, col 291⟩], [⟨1, col 292⟩], [⟨1, col 293⟩], [⟨1, col 294⟩], [⟨1, col 295⟩], [⟨1, col 296⟩], [⟨1, col 297⟩], [⟨1, col 298⟩], [⟨1, col 299⟩], [⟨1, col 300⟩], [⟨1, col 301⟩], [⟨1, col 302⟩], [⟨1, col 303⟩], [⟨1, col 304⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 58⟩], [⟨1, col 59⟩], [⟨1, col 305⟩], [⟨1, col 306⟩], [⟨1, col 307⟩], [⟨1, col 308⟩], [⟨1, col 309⟩], [⟨1, col 310⟩], [⟨1, col 311⟩], [⟨1, col 312⟩], [⟨1, col 313⟩], [⟨1, col 314⟩], [⟨1, col 315⟩], [⟨1, col 316⟩], [⟨1, col 317⟩], [⟨1, col 318⟩], [⟨1, col 319⟩], [⟨1, col 320⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 61⟩], [⟨1, col 62⟩], [⟨1, col 321⟩], [⟨1, col 322⟩], [⟨1, col 323⟩], [⟨1, col 324⟩], [⟨1, col 325⟩], [⟨1, col 326⟩], [⟨1, col 327⟩], [⟨1, col 328⟩], [⟨1, col 329⟩], [⟨1, col 330⟩], [⟨1, col 331⟩], [⟨1, col 332⟩], [⟨1, col 333⟩], [⟨1, col 334⟩], [⟨1, col 335⟩], [⟨1, col 336⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 64⟩], [⟨1, col 65⟩], [⟨1, col 337⟩], [⟨1, col 338⟩], [⟨1, col 339⟩], [⟨1, col 340⟩], [⟨1, col 341⟩], [⟨1, col 342⟩], [⟨1, col 343⟩], [⟨1, col 344⟩], [⟨1, col 345⟩], [⟨1, col 346⟩], [⟨1, col 347⟩], [⟨1, col 348⟩], [⟨1, col 349⟩], [⟨1, col 350⟩], [⟨1, col 351⟩], [⟨1, col 352⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 67⟩], [⟨1, col 68⟩], [⟨1, col 353⟩], [⟨1, col 354⟩], [⟨1, col 355⟩], [⟨1, col 356⟩], [⟨1, col 357⟩], [⟨1, col 358⟩], [⟨1, col 359⟩], [⟨1, col 360⟩], [⟨1, col 361⟩], [⟨1, col 362⟩], [⟨1, col 363⟩], [⟨1, col 364⟩], [⟨1, col 365⟩], [⟨1, col 366⟩], [⟨1, col 367⟩], [⟨1, col 368⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 70⟩], [⟨1, col 71⟩], [⟨1, col 369⟩], [⟨1, col 370⟩], [⟨1, col 371⟩], [⟨1, col 372⟩], [⟨1, col 373⟩], [⟨1, col 374⟩], [⟨1, col 375⟩], [⟨1, col 376⟩], [⟨1, col 377⟩], [⟨1, col 378⟩], [⟨1, col 379⟩], [⟨1, col 380⟩], [⟨1, col 381⟩], [⟨1, col 382⟩], [⟨1, col 383⟩], [⟨1, col 384⟩], []],]
-
-def «wideInputs 2» (suite : Suite) : List (List Form) := [
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 73⟩], [⟨1, col 74⟩], [⟨1, col 385⟩], [⟨1, col 386⟩], [⟨1, col 387⟩], [⟨1, col 388⟩], [⟨1, col 389⟩], [⟨1, col 390⟩], [⟨1, col 391⟩], [⟨1, col 392⟩], [⟨1, col 393⟩], [⟨1, col 394⟩], [⟨1, col 395⟩], [⟨1, col 396⟩], [⟨1, col 397⟩], [⟨1, col 398⟩], [⟨1, col 399⟩], [⟨1, col 400⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 76⟩], [⟨1, col 77⟩], [⟨1, col 401⟩], [⟨1, col 402⟩], [⟨1, col 403⟩], [⟨1, col 404⟩], [⟨1, col 405⟩], [⟨1, col 406⟩], [⟨1, col 407⟩], [⟨1, col 408⟩], [⟨1, col 409⟩], [⟨1, col 410⟩], [⟨1, col 411⟩], [⟨1, col 412⟩], [⟨1, col 413⟩], [⟨1, col 414⟩], [⟨1, col 415⟩], [⟨1, col 416⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 79⟩], [⟨1, col 80⟩], [⟨1, col 417⟩], [⟨1, col 418⟩], [⟨1, col 419⟩], [⟨1, col 420⟩], [⟨1, col 421⟩], [⟨1, col 422⟩], [⟨1, col 423⟩], [⟨1, col 424⟩], [⟨1, col 425⟩], [⟨1, col 426⟩], [⟨1, col 427⟩], [⟨1, col 428⟩], [⟨1, col 429⟩], [⟨1, col 430⟩], [⟨1, col 431⟩], [⟨1, col 432⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 82⟩], [⟨1, col 83⟩], [⟨1, col 433⟩], [⟨1, col 434⟩], [⟨1, col 435⟩], [⟨1, col 436⟩], [⟨1, col 437⟩], [⟨1, col 438⟩], [⟨1, col 439⟩], [⟨1, col 440⟩], [⟨1, col 441⟩], [⟨1, col 442⟩], [⟨1, col 443⟩], [⟨1, col 444⟩], [⟨1, col 445⟩], [⟨1, col 446⟩], [⟨1, col 447⟩], [⟨1, col 448⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 85⟩], [⟨1, col 86⟩], [⟨1, col 449⟩], [⟨1, col 450⟩], [⟨1, col 451⟩], [⟨1, col 452⟩], [⟨1, col 453⟩], [⟨1, col 454⟩], [⟨1, col 455⟩], [⟨1, col 456⟩], [⟨1, col 457⟩], [⟨1, col 458⟩], [⟨1, col 459⟩], [⟨1, col 460⟩], [⟨1, col 461⟩], [⟨1, col 462⟩], [⟨1, col 463⟩], [⟨1, col 464⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 88⟩], [⟨1, col 89⟩], [⟨1, col 465⟩], [⟨1, col 466⟩], [⟨1, col 467⟩], [⟨1, col 468⟩], [⟨1, col 469⟩], [⟨1, col 470⟩], [⟨1, col 471⟩], [⟨1, col 472⟩], [⟨1, col 473⟩], [⟨1, col 474⟩], [⟨1, col 475⟩], [⟨1, col 476⟩], [⟨1, col 477⟩], [⟨1, col 478⟩], [⟨1, col 479⟩], [⟨1, col 480⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 91⟩], [⟨1, col 92⟩], [⟨1, col 481⟩], [⟨1, col 482⟩], [⟨1, col 483⟩], [⟨1, col 484⟩], [⟨1, col 485⟩], [⟨1, col 486⟩], [⟨1, col 487⟩], [⟨1, col 488⟩], [⟨1, col 489⟩], [⟨1, col 490⟩], [⟨1, col 491⟩], [⟨1, col 492⟩], [⟨1, col 493⟩], [⟨1, col 494⟩], [⟨1, col 495⟩], [⟨1, col 496⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 94⟩], [⟨1, col 95⟩], [⟨1, col 497⟩], [⟨1, col 498⟩], [⟨1, col 499⟩], [⟨1, col 500⟩], [⟨1, col 501⟩], [⟨1, col 502⟩], [⟨1, col 503⟩], [⟨1, col 504⟩], [⟨1, col 505⟩], [⟨1, col 506⟩], [⟨1, col 507⟩], [⟨1, col 508⟩], [⟨1, col 509⟩], [⟨1, col 510⟩], [⟨1, col 511⟩], [⟨1, col 512⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 97⟩], [⟨1, col 98⟩], [⟨1, col 513⟩], [⟨1, col 514⟩], [⟨1, col 515⟩], [⟨1, col 516⟩], [⟨1, col 517⟩], [⟨1, col 518⟩], [⟨1, col 519⟩], [⟨1, col 520⟩], [⟨1, col 521⟩], [⟨1, col 522⟩], [⟨1, col 523⟩], [⟨1, col 524⟩], [⟨1, col 525⟩], [⟨1, col 526⟩], [⟨1, col 527⟩], [⟨1, col 528⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 100⟩], [⟨1, col 101⟩], [⟨1, col 529⟩], [⟨1, col 530⟩], [⟨1, col 531⟩], [⟨1, col 532⟩], [⟨1, col 533⟩], [⟨1, col 534⟩], [⟨1, col 535⟩], [⟨1, col 536⟩], [⟨1, col 537⟩], [⟨1, col 538⟩], [⟨1, col 539⟩], [⟨1, col 540⟩], [⟨1, col 541⟩], [⟨1, col 542⟩], [⟨1, col 543⟩], [⟨1, col 544⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 103⟩], [⟨1, col 104⟩], [⟨1, col 545⟩], [⟨1, col 546⟩], [⟨1, col 547⟩], [⟨1, col 548⟩], [⟨1, col 549⟩], [⟨1, col 550⟩], [⟨1, col 551⟩], [⟨1, col 552⟩], [⟨1, col 553⟩], [⟨1, col 554⟩], [⟨1, col 555⟩], [⟨1, col 556⟩], [⟨1, col 557⟩], [⟨1, col 558⟩], [⟨1, col 559⟩], [⟨1, col 560⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 106⟩], [⟨1, col 107⟩], [⟨1, col 561⟩], [⟨1, col 562⟩], [⟨1, col 563⟩], [⟨1, col 564⟩], [⟨1, col 565⟩], [⟨1, col 566⟩], [⟨1, col 567⟩], [⟨1, col 568⟩], [⟨1, col 569⟩], [⟨1, col 570⟩], [⟨1, col 571⟩], [⟨1, col 572⟩], [⟨1, col 573⟩], [⟨1, col 574⟩], [⟨1, col 575⟩], [⟨1, col 576⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 109⟩], [⟨1, col 110⟩], [⟨1, col 577⟩], [⟨1, col 578⟩], [⟨1, col 579⟩], [⟨1, col 580⟩], [⟨1, col 581⟩], [⟨1, col 582⟩], [⟨1, col 583⟩], [⟨1, col 584⟩], [⟨1, col 585⟩], [⟨1, col 586⟩], [⟨1, col 587⟩], [⟨1, col 588⟩], [⟨1, col 589⟩], [⟨1, col 590⟩], [⟨1, col 591⟩], [⟨1, col 592⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 112⟩], [⟨1, col 113⟩], [⟨1, col 593⟩], [⟨1, col 594⟩], [⟨1, col 595⟩], [⟨1, col 596⟩], [⟨1, col 597⟩], [⟨1, col 598⟩], [⟨1, col 599⟩], [⟨1, col 600⟩], [⟨1, col 601⟩], [⟨1, col 602⟩], [⟨1, col 603⟩], [⟨1, col 604⟩], [⟨1, col 605⟩], [⟨1, col 606⟩], [⟨1, col 607⟩], [⟨1, col 608⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 115⟩], [⟨1, col 116⟩], [⟨1, col 609⟩], [⟨1, col 610⟩], [⟨1, col 611⟩], [⟨1, col 612⟩], [⟨1, col 613⟩], [⟨1, col 614⟩], [⟨1, col 615⟩], [⟨1, col 616⟩], [⟨1, col 617⟩], [⟨1, col 618⟩], [⟨1, col 619⟩], [⟨1, col 620⟩], [⟨1, col 621⟩], [⟨1, col 622⟩], [⟨1, col 623⟩], [⟨1, col 624⟩], []],
-  [[⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 118⟩], [⟨1, col 119⟩], [⟨1, col 625⟩], [⟨1, col 626⟩], [⟨1, col 627⟩], [⟨1, col 628⟩], [⟨1, col 629⟩], [⟨1, col 630⟩], [⟨1, col 631⟩], [⟨1, col 632⟩], [⟨1, col 633⟩], [⟨1, col 634⟩], [⟨1, col 635⟩], [⟨1, col 636⟩], [⟨1, col 637⟩], [⟨1, col 638⟩], [⟨1, col 639⟩], [⟨1, col 640⟩], []],]
-
-def «wideInputs» (suite : Suite) : List (List Form) := List.flatten [«wideInputs 1» suite, «wideInputs 2» suite]
-
-def «active» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩], [⟨1, col 0⟩], [⟨1, col 0⟩]⟩,]
-
-def «turn 1» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 27⟩], [⟨1, col 137⟩, ⟨-1, col 129⟩], [⟨1, col 121⟩, ⟨-1, col 129⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 138⟩, ⟨-1, col 130⟩], [⟨1, col 122⟩, ⟨-1, col 130⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 139⟩, ⟨-1, col 131⟩], [⟨1, col 123⟩, ⟨-1, col 131⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 140⟩, ⟨-1, col 132⟩], [⟨1, col 124⟩, ⟨-1, col 132⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 141⟩, ⟨-1, col 133⟩], [⟨1, col 125⟩, ⟨-1, col 133⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 142⟩, ⟨-1, col 134⟩], [⟨1, col 126⟩, ⟨-1, col 134⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 143⟩, ⟨-1, col 135⟩], [⟨1, col 127⟩, ⟨-1, col 135⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 144⟩, ⟨-1, col 136⟩], [⟨1, col 128⟩, ⟨-1, col 136⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 153⟩, ⟨-1, col 145⟩], [⟨1, col 13⟩, ⟨1, wide 0 0⟩, ⟨-1, col 145⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 154⟩, ⟨-1, col 146⟩], [⟨1, col 14⟩, ⟨1, wide 0 1⟩, ⟨-1, col 146⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 155⟩, ⟨-1, col 147⟩], [⟨1, col 15⟩, ⟨1, wide 0 2⟩, ⟨-1, col 147⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 156⟩, ⟨-1, col 148⟩], [⟨1, col 16⟩, ⟨1, wide 0 3⟩, ⟨-1, col 148⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 157⟩, ⟨-1, col 149⟩], [⟨1, col 17⟩, ⟨1, wide 0 4⟩, ⟨-1, col 149⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 158⟩, ⟨-1, col 150⟩], [⟨1, col 25⟩, ⟨1, wide 0 5⟩, ⟨-1, col 150⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 159⟩, ⟨-1, col 151⟩], [⟨1, col 26⟩, ⟨1, wide 0 6⟩, ⟨-1, col 151⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 160⟩, ⟨-1, col 152⟩], [⟨1, col 129⟩, ⟨1, wide 0 7⟩, ⟨-1, col 152⟩]⟩,]
-
-def «turn 2» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 33⟩], [⟨1, col 169⟩, ⟨-1, col 161⟩], [⟨1, col 13⟩, ⟨1, wide 1 0⟩, ⟨-1, col 161⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 170⟩, ⟨-1, col 162⟩], [⟨1, col 14⟩, ⟨1, wide 1 1⟩, ⟨-1, col 162⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 171⟩, ⟨-1, col 163⟩], [⟨1, col 15⟩, ⟨1, wide 1 2⟩, ⟨-1, col 163⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 172⟩, ⟨-1, col 164⟩], [⟨1, col 16⟩, ⟨1, wide 1 3⟩, ⟨-1, col 164⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 173⟩, ⟨-1, col 165⟩], [⟨1, col 17⟩, ⟨1, wide 1 4⟩, ⟨-1, col 165⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 174⟩, ⟨-1, col 166⟩], [⟨1, col 28⟩, ⟨1, wide 1 5⟩, ⟨-1, col 166⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 175⟩, ⟨-1, col 167⟩], [⟨1, col 29⟩, ⟨1, wide 1 6⟩, ⟨-1, col 167⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 176⟩, ⟨-1, col 168⟩], [⟨1, col 145⟩, ⟨1, wide 1 7⟩, ⟨-1, col 168⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 185⟩, ⟨-1, col 177⟩], [⟨1, col 13⟩, ⟨1, wide 2 0⟩, ⟨-1, col 177⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 186⟩, ⟨-1, col 178⟩], [⟨1, col 14⟩, ⟨1, wide 2 1⟩, ⟨-1, col 178⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 187⟩, ⟨-1, col 179⟩], [⟨1, col 15⟩, ⟨1, wide 2 2⟩, ⟨-1, col 179⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 188⟩, ⟨-1, col 180⟩], [⟨1, col 16⟩, ⟨1, wide 2 3⟩, ⟨-1, col 180⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 189⟩, ⟨-1, col 181⟩], [⟨1, col 17⟩, ⟨1, wide 2 4⟩, ⟨-1, col 181⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 190⟩, ⟨-1, col 182⟩], [⟨1, col 31⟩, ⟨1, wide 2 5⟩, ⟨-1, col 182⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 191⟩, ⟨-1, col 183⟩], [⟨1, col 32⟩, ⟨1, wide 2 6⟩, ⟨-1, col 183⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 192⟩, ⟨-1, col 184⟩], [⟨1, col 161⟩, ⟨1, wide 2 7⟩, ⟨-1, col 184⟩]⟩,]
-
-def «turn 3» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 39⟩], [⟨1, col 201⟩, ⟨-1, col 193⟩], [⟨1, col 13⟩, ⟨1, wide 3 0⟩, ⟨-1, col 193⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 202⟩, ⟨-1, col 194⟩], [⟨1, col 14⟩, ⟨1, wide 3 1⟩, ⟨-1, col 194⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 203⟩, ⟨-1, col 195⟩], [⟨1, col 15⟩, ⟨1, wide 3 2⟩, ⟨-1, col 195⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 204⟩, ⟨-1, col 196⟩], [⟨1, col 16⟩, ⟨1, wide 3 3⟩, ⟨-1, col 196⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 205⟩, ⟨-1, col 197⟩], [⟨1, col 17⟩, ⟨1, wide 3 4⟩, ⟨-1, col 197⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 206⟩, ⟨-1, col 198⟩], [⟨1, col 34⟩, ⟨1, wide 3 5⟩, ⟨-1, col 198⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 207⟩, ⟨-1, col 199⟩], [⟨1, col 35⟩, ⟨1, wide 3 6⟩, ⟨-1, col 199⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 208⟩, ⟨-1, col 200⟩], [⟨1, col 177⟩, ⟨1, wide 3 7⟩, ⟨-1, col 200⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 217⟩, ⟨-1, col 209⟩], [⟨1, col 13⟩, ⟨1, wide 4 0⟩, ⟨-1, col 209⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 218⟩, ⟨-1, col 210⟩], [⟨1, col 14⟩, ⟨1, wide 4 1⟩, ⟨-1, col 210⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 219⟩, ⟨-1, col 211⟩], [⟨1, col 15⟩, ⟨1, wide 4 2⟩, ⟨-1, col 211⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 220⟩, ⟨-1, col 212⟩], [⟨1, col 16⟩, ⟨1, wide 4 3⟩, ⟨-1, col 212⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 221⟩, ⟨-1, col 213⟩], [⟨1, col 17⟩, ⟨1, wide 4 4⟩, ⟨-1, col 213⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 222⟩, ⟨-1, col 214⟩], [⟨1, col 37⟩, ⟨1, wide 4 5⟩, ⟨-1, col 214⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 223⟩, ⟨-1, col 215⟩], [⟨1, col 38⟩, ⟨1, wide 4 6⟩, ⟨-1, col 215⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 224⟩, ⟨-1, col 216⟩], [⟨1, col 193⟩, ⟨1, wide 4 7⟩, ⟨-1, col 216⟩]⟩,]
-
-def «turn 4» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 45⟩], [⟨1, col 233⟩, ⟨-1, col 225⟩], [⟨1, col 13⟩, ⟨1, wide 5 0⟩, ⟨-1, col 225⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 234⟩, ⟨-1, col 226⟩], [⟨1, col 14⟩, ⟨1, wide 5 1⟩, ⟨-1, col 226⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 235⟩, ⟨-1, col 227⟩], [⟨1, col 15⟩, ⟨1, wide 5 2⟩, ⟨-1, col 227⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 236⟩, ⟨-1, col 228⟩], [⟨1, col 16⟩, ⟨1, wide 5 3⟩, ⟨-1, col 228⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 237⟩, ⟨-1, col 229⟩], [⟨1, col 17⟩, ⟨1, wide 5 4⟩, ⟨-1, col 229⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 238⟩, ⟨-1, col 230⟩], [⟨1, col 40⟩, ⟨1, wide 5 5⟩, ⟨-1, col 230⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 239⟩, ⟨-1, col 231⟩], [⟨1, col 41⟩, ⟨1, wide 5 6⟩, ⟨-1, col 231⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 240⟩, ⟨-1, col 232⟩], [⟨1, col 209⟩, ⟨1, wide 5 7⟩, ⟨-1, col 232⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 249⟩, ⟨-1, col 241⟩], [⟨1, col 13⟩, ⟨1, wide 6 0⟩, ⟨-1, col 241⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 250⟩, ⟨-1, col 242⟩], [⟨1, col 14⟩, ⟨1, wide 6 1⟩, ⟨-1, col 242⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 251⟩, ⟨-1, col 243⟩], [⟨1, col 15⟩, ⟨1, wide 6 2⟩, ⟨-1, col 243⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 252⟩, ⟨-1, col 244⟩], [⟨1, col 16⟩, ⟨1, wide 6 3⟩, ⟨-1, col 244⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 253⟩, ⟨-1, col 245⟩], [⟨1, col 17⟩, ⟨1, wide 6 4⟩, ⟨-1, col 245⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 254⟩, ⟨-1, col 246⟩], [⟨1, col 43⟩, ⟨1, wide 6 5⟩, ⟨-1, col 246⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 255⟩, ⟨-1, col 247⟩], [⟨1, col 44⟩, ⟨1, wide 6 6⟩, ⟨-1, col 247⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 256⟩, ⟨-1, col 248⟩], [⟨1, col 225⟩, ⟨1, wide 6 7⟩, ⟨-1, col 248⟩]⟩,]
-
-def «turn 5» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 51⟩], [⟨1, col 265⟩, ⟨-1, col 257⟩], [⟨1, col 13⟩, ⟨1, wide 7 0⟩, ⟨-1, col 257⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 266⟩, ⟨-1, col 258⟩], [⟨1, col 14⟩, ⟨1, wide 7 1⟩, ⟨-1, col 258⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 267⟩, ⟨-1, col 259⟩], [⟨1, col 15⟩, ⟨1, wide 7 2⟩, ⟨-1, col 259⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 268⟩, ⟨-1, col 260⟩], [⟨1, col 16⟩, ⟨1, wide 7 3⟩, ⟨-1, col 260⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 269⟩, ⟨-1, col 261⟩], [⟨1, col 17⟩, ⟨1, wide 7 4⟩, ⟨-1, col 261⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 270⟩, ⟨-1, col 262⟩], [⟨1, col 46⟩, ⟨1, wide 7 5⟩, ⟨-1, col 262⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 271⟩, ⟨-1, col 263⟩], [⟨1, col 47⟩, ⟨1, wide 7 6⟩, ⟨-1, col 263⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 272⟩, ⟨-1, col 264⟩], [⟨1, col 241⟩, ⟨1, wide 7 7⟩, ⟨-1, col 264⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 281⟩, ⟨-1, col 273⟩], [⟨1, col 13⟩, ⟨1, wide 8 0⟩, ⟨-1, col 273⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 282⟩, ⟨-1, col 274⟩], [⟨1, col 14⟩, ⟨1, wide 8 1⟩, ⟨-1, col 274⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 283⟩, ⟨-1, col 275⟩], [⟨1, col 15⟩, ⟨1, wide 8 2⟩, ⟨-1, col 275⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 284⟩, ⟨-1, col 276⟩], [⟨1, col 16⟩, ⟨1, wide 8 3⟩, ⟨-1, col 276⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 285⟩, ⟨-1, col 277⟩], [⟨1, col 17⟩, ⟨1, wide 8 4⟩, ⟨-1, col 277⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 286⟩, ⟨-1, col 278⟩], [⟨1, col 49⟩, ⟨1, wide 8 5⟩, ⟨-1, col 278⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 287⟩, ⟨-1, col 279⟩], [⟨1, col 50⟩, ⟨1, wide 8 6⟩, ⟨-1, col 279⟩]⟩,
-  ⟨[⟨1, col 54⟩], [⟨1, col 288⟩, ⟨-1, col 280⟩], [⟨1, col 257⟩, ⟨1, wide 8 7⟩, ⟨-1, col 280⟩]⟩,]
-
-def «turn 6» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 57⟩], [⟨1, col 297⟩, ⟨-1, col 289⟩], [⟨1, col 13⟩, ⟨1, wide 9 0⟩, ⟨-1, col 289⟩]⟩,
-  ⟨[⟨1, col 57⟩], [⟨1, col 298⟩, ⟨-1, col 290⟩], [⟨1, col 14⟩, ⟨1, wide 9 1⟩, ⟨-1, col 290⟩]⟩,
-  ⟨[⟨1, col 57⟩], [⟨1, col 299⟩, ⟨-1, col 291⟩], [⟨1, col 15⟩, ⟨1, wide 9 2⟩, ⟨-1, col 291⟩]⟩,
-  ⟨[⟨1, col 57⟩], [⟨1, col 300⟩, ⟨-1, col 292⟩], [⟨1, col 16⟩, ⟨1, wide 9 3⟩, ⟨-1, col 292⟩]⟩,
-  ⟨[⟨1, col 57⟩], [⟨1, col 301⟩, ⟨-1, col 293⟩], [⟨1, col 17⟩, ⟨1, wide 9 4⟩, ⟨-1, col 293⟩]⟩,
-  ⟨[⟨1, col 57⟩], [⟨1, col 302⟩, ⟨-1, col 294⟩], [⟨1, col 52⟩, ⟨1, wide 9 5⟩, ⟨-1, col 294⟩]⟩,
-  ⟨[⟨1, col 57⟩], [⟨1, col 303⟩, ⟨-1, col 295⟩], [⟨1, col 53⟩, ⟨1, wide 9 6⟩, ⟨-1, col 295⟩]⟩,
-  ⟨[⟨1, col 57⟩], [⟨1, col 304⟩, ⟨-1, col 296⟩], [⟨1, col 273⟩, ⟨1, wide 9 7⟩, ⟨-1, col 296⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 313⟩, ⟨-1, col 305⟩], [⟨1, col 13⟩, ⟨1, wide 10 0⟩, ⟨-1, col 305⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 314⟩, ⟨-1, col 306⟩], [⟨1, col 14⟩, ⟨1, wide 10 1⟩, ⟨-1, col 306⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 315⟩, ⟨-1, col 307⟩], [⟨1, col 15⟩, ⟨1, wide 10 2⟩, ⟨-1, col 307⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 316⟩, ⟨-1, col 308⟩], [⟨1, col 16⟩, ⟨1, wide 10 3⟩, ⟨-1, col 308⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 317⟩, ⟨-1, col 309⟩], [⟨1, col 17⟩, ⟨1, wide 10 4⟩, ⟨-1, col 309⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 318⟩, ⟨-1, col 310⟩], [⟨1, col 55⟩, ⟨1, wide 10 5⟩, ⟨-1, col 310⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 319⟩, ⟨-1, col 311⟩], [⟨1, col 56⟩, ⟨1, wide 10 6⟩, ⟨-1, col 311⟩]⟩,
-  ⟨[⟨1, col 60⟩], [⟨1, col 320⟩, ⟨-1, col 312⟩], [⟨1, col 289⟩, ⟨1, wide 10 7⟩, ⟨-1, col 312⟩]⟩,]
-
-def «turn 7» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 63⟩], [⟨1, col 329⟩, ⟨-1, col 321⟩], [⟨1, col 13⟩, ⟨1, wide 11 0⟩, ⟨-1, col 321⟩]⟩,
-  ⟨[⟨1, col 63⟩], [⟨1, col 330⟩, ⟨-1, col 322⟩], [⟨1, col 14⟩, ⟨1, wide 11 1⟩, ⟨-1, col 322⟩]⟩,
-  ⟨[⟨1, col 63⟩], [⟨1, col 331⟩, ⟨-1, col 323⟩], [⟨1, col 15⟩, ⟨1, wide 11 2⟩, ⟨-1, col 323⟩]⟩,
-  ⟨[⟨1, col 63⟩], [⟨1, col 332⟩, ⟨-1, col 324⟩], [⟨1, col 16⟩, ⟨1, wide 11 3⟩, ⟨-1, col 324⟩]⟩,
-  ⟨[⟨1, col 63⟩], [⟨1, col 333⟩, ⟨-1, col 325⟩], [⟨1, col 17⟩, ⟨1, wide 11 4⟩, ⟨-1, col 325⟩]⟩,
-  ⟨[⟨1, col 63⟩], [⟨1, col 334⟩, ⟨-1, col 326⟩], [⟨1, col 58⟩, ⟨1, wide 11 5⟩, ⟨-1, col 326⟩]⟩,
-  ⟨[⟨1, col 63⟩], [⟨1, col 335⟩, ⟨-1, col 327⟩], [⟨1, col 59⟩, ⟨1, wide 11 6⟩, ⟨-1, col 327⟩]⟩,
-  ⟨[⟨1, col 63⟩], [⟨1, col 336⟩, ⟨-1, col 328⟩], [⟨1, col 305⟩, ⟨1, wide 11 7⟩, ⟨-1, col 328⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 345⟩, ⟨-1, col 337⟩], [⟨1, col 13⟩, ⟨1, wide 12 0⟩, ⟨-1, col 337⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 346⟩, ⟨-1, col 338⟩], [⟨1, col 14⟩, ⟨1, wide 12 1⟩, ⟨-1, col 338⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 347⟩, ⟨-1, col 339⟩], [⟨1, col 15⟩, ⟨1, wide 12 2⟩, ⟨-1, col 339⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 348⟩, ⟨-1, col 340⟩], [⟨1, col 16⟩, ⟨1, wide 12 3⟩, ⟨-1, col 340⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 349⟩, ⟨-1, col 341⟩], [⟨1, col 17⟩, ⟨1, wide 12 4⟩, ⟨-1, col 341⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 350⟩, ⟨-1, col 342⟩], [⟨1, col 61⟩, ⟨1, wide 12 5⟩, ⟨-1, col 342⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 351⟩, ⟨-1, col 343⟩], [⟨1, col 62⟩, ⟨1, wide 12 6⟩, ⟨-1, col 343⟩]⟩,
-  ⟨[⟨1, col 66⟩], [⟨1, col 352⟩, ⟨-1, col 344⟩], [⟨1, col 321⟩, ⟨1, wide 12 7⟩, ⟨-1, col 344⟩]⟩,]
-
-def «turn 8» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 69⟩], [⟨1, col 361⟩, ⟨-1, col 353⟩], [⟨1, col 13⟩, ⟨1, wide 13 0⟩, ⟨-1, col 353⟩]⟩,
-  ⟨[⟨1, col 69⟩], [⟨1, col 362⟩, ⟨-1, col 354⟩], [⟨1, col 14⟩, ⟨1, wide 13 1⟩, ⟨-1, col 354⟩]⟩,
-  ⟨[⟨1, col 69⟩], [⟨1, col 363⟩, ⟨-1, col 355⟩], [⟨1, col 15⟩, ⟨1, wide 13 2⟩, ⟨-1, col 355⟩]⟩,
-  ⟨[⟨1, col 69⟩], [⟨1, col 364⟩, ⟨-1, col 356⟩], [⟨1, col 16⟩, ⟨1, wide 13 3⟩, ⟨-1, col 356⟩]⟩,
-  ⟨[⟨1, col 69⟩], [⟨1, col 365⟩, ⟨-1, col 357⟩], [⟨1, col 17⟩, ⟨1, wide 13 4⟩, ⟨-1, col 357⟩]⟩,
-  ⟨[⟨1, col 69⟩], [⟨1, col 366⟩, ⟨-1, col 358⟩], [⟨1, col 64⟩, ⟨1, wide 13 5⟩, ⟨-1, col 358⟩]⟩,
-  ⟨[⟨1, col 69⟩], [⟨1, col 367⟩, ⟨-1, col 359⟩], [⟨1, col 65⟩, ⟨1, wide 13 6⟩, ⟨-1, col 359⟩]⟩,
-  ⟨[⟨1, col 69⟩], [⟨1, col 368⟩, ⟨-1, col 360⟩], [⟨1, col 337⟩, ⟨1, wide 13 7⟩, ⟨-1, col 360⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 377⟩, ⟨-1, col 369⟩], [⟨1, col 13⟩, ⟨1, wide 14 0⟩, ⟨-1, col 369⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 378⟩, ⟨-1, col 370⟩], [⟨1, col 14⟩, ⟨1, wide 14 1⟩, ⟨-1, col 370⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 379⟩, ⟨-1, col 371⟩], [⟨1, col 15⟩, ⟨1, wide 14 2⟩, ⟨-1, col 371⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 380⟩, ⟨-1, col 372⟩], [⟨1, col 16⟩, ⟨1, wide 14 3⟩, ⟨-1, col 372⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 381⟩, ⟨-1, col 373⟩], [⟨1, col 17⟩, ⟨1, wide 14 4⟩, ⟨-1, col 373⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 382⟩, ⟨-1, col 374⟩], [⟨1, col 67⟩, ⟨1, wide 14 5⟩, ⟨-1, col 374⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 383⟩, ⟨-1, col 375⟩], [⟨1, col 68⟩, ⟨1, wide 14 6⟩, ⟨-1, col 375⟩]⟩,
-  ⟨[⟨1, col 72⟩], [⟨1, col 384⟩, ⟨-1, col 376⟩], [⟨1, col 353⟩, ⟨1, wide 14 7⟩, ⟨-1, col 376⟩]⟩,]
-
-def «turn 9» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 75⟩], [⟨1, col 393⟩, ⟨-1, col 385⟩], [⟨1, col 13⟩, ⟨1, wide 15 0⟩, ⟨-1, col 385⟩]⟩,
-  ⟨[⟨1, col 75⟩], [⟨1, col 394⟩, ⟨-1, col 386⟩], [⟨1, col 14⟩, ⟨1, wide 15 1⟩, ⟨-1, col 386⟩]⟩,
-  ⟨[⟨1, col 75⟩], [⟨1, col 395⟩, ⟨-1, col 387⟩], [⟨1, col 15⟩, ⟨1, wide 15 2⟩, ⟨-1, col 387⟩]⟩,
-  ⟨[⟨1, col 75⟩], [⟨1, col 396⟩, ⟨-1, col 388⟩], [⟨1, col 16⟩, ⟨1, wide 15 3⟩, ⟨-1, col 388⟩]⟩,
-  ⟨[⟨1, col 75⟩], [⟨1, col 397⟩, ⟨-1, col 389⟩], [⟨1, col 17⟩, ⟨1, wide 15 4⟩, ⟨-1, col 389⟩]⟩,
-  ⟨[⟨1, col 75⟩], [⟨1, col 398⟩, ⟨-1, col 390⟩], [⟨1, col 70⟩, ⟨1, wide 15 5⟩, ⟨-1, col 390⟩]⟩,
-  ⟨[⟨1, col 75⟩], [⟨1, col 399⟩, ⟨-1, col 391⟩], [⟨1, col 71⟩, ⟨1, wide 15 6⟩, ⟨-1, col 391⟩]⟩,
-  ⟨[⟨1, col 75⟩], [⟨1, col 400⟩, ⟨-1, col 392⟩], [⟨1, col 369⟩, ⟨1, wide 15 7⟩, ⟨-1, col 392⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 409⟩, ⟨-1, col 401⟩], [⟨1, col 13⟩, ⟨1, wide 16 0⟩, ⟨-1, col 401⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 410⟩, ⟨-1, col 402⟩], [⟨1, col 14⟩, ⟨1, wide 16 1⟩, ⟨-1, col 402⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 411⟩, ⟨-1, col 403⟩], [⟨1, col 15⟩, ⟨1, wide 16 2⟩, ⟨-1, col 403⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 412⟩, ⟨-1, col 404⟩], [⟨1, col 16⟩, ⟨1, wide 16 3⟩, ⟨-1, col 404⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 413⟩, ⟨-1, col 405⟩], [⟨1, col 17⟩, ⟨1, wide 16 4⟩, ⟨-1, col 405⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 414⟩, ⟨-1, col 406⟩], [⟨1, col 73⟩, ⟨1, wide 16 5⟩, ⟨-1, col 406⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 415⟩, ⟨-1, col 407⟩], [⟨1, col 74⟩, ⟨1, wide 16 6⟩, ⟨-1, col 407⟩]⟩,
-  ⟨[⟨1, col 78⟩], [⟨1, col 416⟩, ⟨-1, col 408⟩], [⟨1, col 385⟩, ⟨1, wide 16 7⟩, ⟨-1, col 408⟩]⟩,]
-
-def «turn 10» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 81⟩], [⟨1, col 425⟩, ⟨-1, col 417⟩], [⟨1, col 13⟩, ⟨1, wide 17 0⟩, ⟨-1, col 417⟩]⟩,
-  ⟨[⟨1, col 81⟩], [⟨1, col 426⟩, ⟨-1, col 418⟩], [⟨1, col 14⟩, ⟨1, wide 17 1⟩, ⟨-1, col 418⟩]⟩,
-  ⟨[⟨1, col 81⟩], [⟨1, col 427⟩, ⟨-1, col 419⟩], [⟨1, col 15⟩, ⟨1, wide 17 2⟩, ⟨-1, col 419⟩]⟩,
-  ⟨[⟨1, col 81⟩], [⟨1, col 428⟩, ⟨-1, col 420⟩], [⟨1, col 16⟩, ⟨1, wide 17 3⟩, ⟨-1, col 420⟩]⟩,
-  ⟨[⟨1, col 81⟩], [⟨1, col 429⟩, ⟨-1, col 421⟩], [⟨1, col 17⟩, ⟨1, wide 17 4⟩, ⟨-1, col 421⟩]⟩,
-  ⟨[⟨1, col 81⟩], [⟨1, col 430⟩, ⟨-1, col 422⟩], [⟨1, col 76⟩, ⟨1, wide 17 5⟩, ⟨-1, col 422⟩]⟩,
-  ⟨[⟨1, col 81⟩], [⟨1, col 431⟩, ⟨-1, col 423⟩], [⟨1, col 77⟩, ⟨1, wide 17 6⟩, ⟨-1, col 423⟩]⟩,
-  ⟨[⟨1, col 81⟩], [⟨1, col 432⟩, ⟨-1, col 424⟩], [⟨1, col 401⟩, ⟨1, wide 17 7⟩, ⟨-1, col 424⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 441⟩, ⟨-1, col 433⟩], [⟨1, col 13⟩, ⟨1, wide 18 0⟩, ⟨-1, col 433⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 442⟩, ⟨-1, col 434⟩], [⟨1, col 14⟩, ⟨1, wide 18 1⟩, ⟨-1, col 434⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 443⟩, ⟨-1, col 435⟩], [⟨1, col 15⟩, ⟨1, wide 18 2⟩, ⟨-1, col 435⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 444⟩, ⟨-1, col 436⟩], [⟨1, col 16⟩, ⟨1, wide 18 3⟩, ⟨-1, col 436⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 445⟩, ⟨-1, col 437⟩], [⟨1, col 17⟩, ⟨1, wide 18 4⟩, ⟨-1, col 437⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 446⟩, ⟨-1, col 438⟩], [⟨1, col 79⟩, ⟨1, wide 18 5⟩, ⟨-1, col 438⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 447⟩, ⟨-1, col 439⟩], [⟨1, col 80⟩, ⟨1, wide 18 6⟩, ⟨-1, col 439⟩]⟩,
-  ⟨[⟨1, col 84⟩], [⟨1, col 448⟩, ⟨-1, col 440⟩], [⟨1, col 417⟩, ⟨1, wide 18 7⟩, ⟨-1, col 440⟩]⟩,]
-
-def «turn 11» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 87⟩], [⟨1, col 457⟩, ⟨-1, col 449⟩], [⟨1, col 13⟩, ⟨1, wide 19 0⟩, ⟨-1, col 449⟩]⟩,
-  ⟨[⟨1, col 87⟩], [⟨1, col 458⟩, ⟨-1, col 450⟩], [⟨1, col 14⟩, ⟨1, wide 19 1⟩, ⟨-1, col 450⟩]⟩,
-  ⟨[⟨1, col 87⟩], [⟨1, col 459⟩, ⟨-1, col 451⟩], [⟨1, col 15⟩, ⟨1, wide 19 2⟩, ⟨-1, col 451⟩]⟩,
-  ⟨[⟨1, col 87⟩], [⟨1, col 460⟩, ⟨-1, col 452⟩], [⟨1, col 16⟩, ⟨1, wide 19 3⟩, ⟨-1, col 452⟩]⟩,
-  ⟨[⟨1, col 87⟩], [⟨1, col 461⟩, ⟨-1, col 453⟩], [⟨1, col 17⟩, ⟨1, wide 19 4⟩, ⟨-1, col 453⟩]⟩,
-  ⟨[⟨1, col 87⟩], [⟨1, col 462⟩, ⟨-1, col 454⟩], [⟨1, col 82⟩, ⟨1, wide 19 5⟩, ⟨-1, col 454⟩]⟩,
-  ⟨[⟨1, col 87⟩], [⟨1, col 463⟩, ⟨-1, col 455⟩], [⟨1, col 83⟩, ⟨1, wide 19 6⟩, ⟨-1, col 455⟩]⟩,
-  ⟨[⟨1, col 87⟩], [⟨1, col 464⟩, ⟨-1, col 456⟩], [⟨1, col 433⟩, ⟨1, wide 19 7⟩, ⟨-1, col 456⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 473⟩, ⟨-1, col 465⟩], [⟨1, col 13⟩, ⟨1, wide 20 0⟩, ⟨-1, col 465⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 474⟩, ⟨-1, col 466⟩], [⟨1, col 14⟩, ⟨1, wide 20 1⟩, ⟨-1, col 466⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 475⟩, ⟨-1, col 467⟩], [⟨1, col 15⟩, ⟨1, wide 20 2⟩, ⟨-1, col 467⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 476⟩, ⟨-1, col 468⟩], [⟨1, col 16⟩, ⟨1, wide 20 3⟩, ⟨-1, col 468⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 477⟩, ⟨-1, col 469⟩], [⟨1, col 17⟩, ⟨1, wide 20 4⟩, ⟨-1, col 469⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 478⟩, ⟨-1, col 470⟩], [⟨1, col 85⟩, ⟨1, wide 20 5⟩, ⟨-1, col 470⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 479⟩, ⟨-1, col 471⟩], [⟨1, col 86⟩, ⟨1, wide 20 6⟩, ⟨-1, col 471⟩]⟩,
-  ⟨[⟨1, col 90⟩], [⟨1, col 480⟩, ⟨-1, col 472⟩], [⟨1, col 449⟩, ⟨1, wide 20 7⟩, ⟨-1, col 472⟩]⟩,]
-
-def «turn 12» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 93⟩], [⟨1, col 489⟩, ⟨-1, col 481⟩], [⟨1, col 13⟩, ⟨1, wide 21 0⟩, ⟨-1, col 481⟩]⟩,
-  ⟨[⟨1, col 93⟩], [⟨1, col 490⟩, ⟨-1, col 482⟩], [⟨1, col 14⟩, ⟨1, wide 21 1⟩, ⟨-1, col 482⟩]⟩,
-  ⟨[⟨1, col 93⟩], [⟨1, col 491⟩, ⟨-1, col 483⟩], [⟨1, col 15⟩, ⟨1, wide 21 2⟩, ⟨-1, col 483⟩]⟩,
-  ⟨[⟨1, col 93⟩], [⟨1, col 492⟩, ⟨-1, col 484⟩], [⟨1, col 16⟩, ⟨1, wide 21 3⟩, ⟨-1, col 484⟩]⟩,
-  ⟨[⟨1, col 93⟩], [⟨1, col 493⟩, ⟨-1, col 485⟩], [⟨1, col 17⟩, ⟨1, wide 21 4⟩, ⟨-1, col 485⟩]⟩,
-  ⟨[⟨1, col 93⟩], [⟨1, col 494⟩, ⟨-1, col 486⟩], [⟨1, col 88⟩, ⟨1, wide 21 5⟩, ⟨-1, col 486⟩]⟩,
-  ⟨[⟨1, col 93⟩], [⟨1, col 495⟩, ⟨-1, col 487⟩], [⟨1, col 89⟩, ⟨1, wide 21 6⟩, ⟨-1, col 487⟩]⟩,
-  ⟨[⟨1, col 93⟩], [⟨1, col 496⟩, ⟨-1, col 488⟩], [⟨1, col 465⟩, ⟨1, wide 21 7⟩, ⟨-1, col 488⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 505⟩, ⟨-1, col 497⟩], [⟨1, col 13⟩, ⟨1, wide 22 0⟩, ⟨-1, col 497⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 506⟩, ⟨-1, col 498⟩], [⟨1, col 14⟩, ⟨1, wide 22 1⟩, ⟨-1, col 498⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 507⟩, ⟨-1, col 499⟩], [⟨1, col 15⟩, ⟨1, wide 22 2⟩, ⟨-1, col 499⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 508⟩, ⟨-1, col 500⟩], [⟨1, col 16⟩, ⟨1, wide 22 3⟩, ⟨-1, col 500⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 509⟩, ⟨-1, col 501⟩], [⟨1, col 17⟩, ⟨1, wide 22 4⟩, ⟨-1, col 501⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 510⟩, ⟨-1, col 502⟩], [⟨1, col 91⟩, ⟨1, wide 22 5⟩, ⟨-1, col 502⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 511⟩, ⟨-1, col 503⟩], [⟨1, col 92⟩, ⟨1, wide 22 6⟩, ⟨-1, col 503⟩]⟩,
-  ⟨[⟨1, col 96⟩], [⟨1, col 512⟩, ⟨-1, col 504⟩], [⟨1, col 481⟩, ⟨1, wide 22 7⟩, ⟨-1, col 504⟩]⟩,]
-
-def «turn 13» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 99⟩], [⟨1, col 521⟩, ⟨-1, col 513⟩], [⟨1, col 13⟩, ⟨1, wide 23 0⟩, ⟨-1, col 513⟩]⟩,
-  ⟨[⟨1, col 99⟩], [⟨1, col 522⟩, ⟨-1, col 514⟩], [⟨1, col 14⟩, ⟨1, wide 23 1⟩, ⟨-1, col 514⟩]⟩,
-  ⟨[⟨1, col 99⟩], [⟨1, col 523⟩, ⟨-1, col 515⟩], [⟨1, col 15⟩, ⟨1, wide 23 2⟩, ⟨-1, col 515⟩]⟩,
-  ⟨[⟨1, col 99⟩], [⟨1, col 524⟩, ⟨-1, col 516⟩], [⟨1, col 16⟩, ⟨1, wide 23 3⟩, ⟨-1, col 516⟩]⟩,
-  ⟨[⟨1, col 99⟩], [⟨1, col 525⟩, ⟨-1, col 517⟩], [⟨1, col 17⟩, ⟨1, wide 23 4⟩, ⟨-1, col 517⟩]⟩,
-  ⟨[⟨1, col 99⟩], [⟨1, col 526⟩, ⟨-1, col 518⟩], [⟨1, col 94⟩, ⟨1, wide 23 5⟩, ⟨-1, col 518⟩]⟩,
-  ⟨[⟨1, col 99⟩], [⟨1, col 527⟩, ⟨-1, col 519⟩], [⟨1, col 95⟩, ⟨1, wide 23 6⟩, ⟨-1, col 519⟩]⟩,
-  ⟨[⟨1, col 99⟩], [⟨1, col 528⟩, ⟨-1, col 520⟩], [⟨1, col 497⟩, ⟨1, wide 23 7⟩, ⟨-1, col 520⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 537⟩, ⟨-1, col 529⟩], [⟨1, col 13⟩, ⟨1, wide 24 0⟩, ⟨-1, col 529⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 538⟩, ⟨-1, col 530⟩], [⟨1, col 14⟩, ⟨1, wide 24 1⟩, ⟨-1, col 530⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 539⟩, ⟨-1, col 531⟩], [⟨1, col 15⟩, ⟨1, wide 24 2⟩, ⟨-1, col 531⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 540⟩, ⟨-1, col 532⟩], [⟨1, col 16⟩, ⟨1, wide 24 3⟩, ⟨-1, col 532⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 541⟩, ⟨-1, col 533⟩], [⟨1, col 17⟩, ⟨1, wide 24 4⟩, ⟨-1, col 533⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 542⟩, ⟨-1, col 534⟩], [⟨1, col 97⟩, ⟨1, wide 24 5⟩, ⟨-1, col 534⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 543⟩, ⟨-1, col 535⟩], [⟨1, col 98⟩, ⟨1, wide 24 6⟩, ⟨-1, col 535⟩]⟩,
-  ⟨[⟨1, col 102⟩], [⟨1, col 544⟩, ⟨-1, col 536⟩], [⟨1, col 513⟩, ⟨1, wide 24 7⟩, ⟨-1, col 536⟩]⟩,]
-
-def «turn 14» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 105⟩], [⟨1, col 553⟩, ⟨-1, col 545⟩], [⟨1, col 13⟩, ⟨1, wide 25 0⟩, ⟨-1, col 545⟩]⟩,
-  ⟨[⟨1, col 105⟩], [⟨1, col 554⟩, ⟨-1, col 546⟩], [⟨1, col 14⟩, ⟨1, wide 25 1⟩, ⟨-1, col 546⟩]⟩,
-  ⟨[⟨1, col 105⟩], [⟨1, col 555⟩, ⟨-1, col 547⟩], [⟨1, col 15⟩, ⟨1, wide 25 2⟩, ⟨-1, col 547⟩]⟩,
-  ⟨[⟨1, col 105⟩], [⟨1, col 556⟩, ⟨-1, col 548⟩], [⟨1, col 16⟩, ⟨1, wide 25 3⟩, ⟨-1, col 548⟩]⟩,
-  ⟨[⟨1, col 105⟩], [⟨1, col 557⟩, ⟨-1, col 549⟩], [⟨1, col 17⟩, ⟨1, wide 25 4⟩, ⟨-1, col 549⟩]⟩,
-  ⟨[⟨1, col 105⟩], [⟨1, col 558⟩, ⟨-1, col 550⟩], [⟨1, col 100⟩, ⟨1, wide 25 5⟩, ⟨-1, col 550⟩]⟩,
-  ⟨[⟨1, col 105⟩], [⟨1, col 559⟩, ⟨-1, col 551⟩], [⟨1, col 101⟩, ⟨1, wide 25 6⟩, ⟨-1, col 551⟩]⟩,
-  ⟨[⟨1, col 105⟩], [⟨1, col 560⟩, ⟨-1, col 552⟩], [⟨1, col 529⟩, ⟨1, wide 25 7⟩, ⟨-1, col 552⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 569⟩, ⟨-1, col 561⟩], [⟨1, col 13⟩, ⟨1, wide 26 0⟩, ⟨-1, col 561⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 570⟩, ⟨-1, col 562⟩], [⟨1, col 14⟩, ⟨1, wide 26 1⟩, ⟨-1, col 562⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 571⟩, ⟨-1, col 563⟩], [⟨1, col 15⟩, ⟨1, wide 26 2⟩, ⟨-1, col 563⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 572⟩, ⟨-1, col 564⟩], [⟨1, col 16⟩, ⟨1, wide 26 3⟩, ⟨-1, col 564⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 573⟩, ⟨-1, col 565⟩], [⟨1, col 17⟩, ⟨1, wide 26 4⟩, ⟨-1, col 565⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 574⟩, ⟨-1, col 566⟩], [⟨1, col 103⟩, ⟨1, wide 26 5⟩, ⟨-1, col 566⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 575⟩, ⟨-1, col 567⟩], [⟨1, col 104⟩, ⟨1, wide 26 6⟩, ⟨-1, col 567⟩]⟩,
-  ⟨[⟨1, col 108⟩], [⟨1, col 576⟩, ⟨-1, col 568⟩], [⟨1, col 545⟩, ⟨1, wide 26 7⟩, ⟨-1, col 568⟩]⟩,]
-
-def «turn 15» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 111⟩], [⟨1, col 585⟩, ⟨-1, col 577⟩], [⟨1, col 13⟩, ⟨1, wide 27 0⟩, ⟨-1, col 577⟩]⟩,
-  ⟨[⟨1, col 111⟩], [⟨1, col 586⟩, ⟨-1, col 578⟩], [⟨1, col 14⟩, ⟨1, wide 27 1⟩, ⟨-1, col 578⟩]⟩,
-  ⟨[⟨1, col 111⟩], [⟨1, col 587⟩, ⟨-1, col 579⟩], [⟨1, col 15⟩, ⟨1, wide 27 2⟩, ⟨-1, col 579⟩]⟩,
-  ⟨[⟨1, col 111⟩], [⟨1, col 588⟩, ⟨-1, col 580⟩], [⟨1, col 16⟩, ⟨1, wide 27 3⟩, ⟨-1, col 580⟩]⟩,
-  ⟨[⟨1, col 111⟩], [⟨1, col 589⟩, ⟨-1, col 581⟩], [⟨1, col 17⟩, ⟨1, wide 27 4⟩, ⟨-1, col 581⟩]⟩,
-  ⟨[⟨1, col 111⟩], [⟨1, col 590⟩, ⟨-1, col 582⟩], [⟨1, col 106⟩, ⟨1, wide 27 5⟩, ⟨-1, col 582⟩]⟩,
-  ⟨[⟨1, col 111⟩], [⟨1, col 591⟩, ⟨-1, col 583⟩], [⟨1, col 107⟩, ⟨1, wide 27 6⟩, ⟨-1, col 583⟩]⟩,
-  ⟨[⟨1, col 111⟩], [⟨1, col 592⟩, ⟨-1, col 584⟩], [⟨1, col 561⟩, ⟨1, wide 27 7⟩, ⟨-1, col 584⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 601⟩, ⟨-1, col 593⟩], [⟨1, col 13⟩, ⟨1, wide 28 0⟩, ⟨-1, col 593⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 602⟩, ⟨-1, col 594⟩], [⟨1, col 14⟩, ⟨1, wide 28 1⟩, ⟨-1, col 594⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 603⟩, ⟨-1, col 595⟩], [⟨1, col 15⟩, ⟨1, wide 28 2⟩, ⟨-1, col 595⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 604⟩, ⟨-1, col 596⟩], [⟨1, col 16⟩, ⟨1, wide 28 3⟩, ⟨-1, col 596⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 605⟩, ⟨-1, col 597⟩], [⟨1, col 17⟩, ⟨1, wide 28 4⟩, ⟨-1, col 597⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 606⟩, ⟨-1, col 598⟩], [⟨1, col 109⟩, ⟨1, wide 28 5⟩, ⟨-1, col 598⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 607⟩, ⟨-1, col 599⟩], [⟨1, col 110⟩, ⟨1, wide 28 6⟩, ⟨-1, col 599⟩]⟩,
-  ⟨[⟨1, col 114⟩], [⟨1, col 608⟩, ⟨-1, col 600⟩], [⟨1, col 577⟩, ⟨1, wide 28 7⟩, ⟨-1, col 600⟩]⟩,]
-
-def «turn 16» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 117⟩], [⟨1, col 617⟩, ⟨-1, col 609⟩], [⟨1, col 13⟩, ⟨1, wide 29 0⟩, ⟨-1, col 609⟩]⟩,
-  ⟨[⟨1, col 117⟩], [⟨1, col 618⟩, ⟨-1, col 610⟩], [⟨1, col 14⟩, ⟨1, wide 29 1⟩, ⟨-1, col 610⟩]⟩,
-  ⟨[⟨1, col 117⟩], [⟨1, col 619⟩, ⟨-1, col 611⟩], [⟨1, col 15⟩, ⟨1, wide 29 2⟩, ⟨-1, col 611⟩]⟩,
-  ⟨[⟨1, col 117⟩], [⟨1, col 620⟩, ⟨-1, col 612⟩], [⟨1, col 16⟩, ⟨1, wide 29 3⟩, ⟨-1, col 612⟩]⟩,
-  ⟨[⟨1, col 117⟩], [⟨1, col 621⟩, ⟨-1, col 613⟩], [⟨1, col 17⟩, ⟨1, wide 29 4⟩, ⟨-1, col 613⟩]⟩,
-  ⟨[⟨1, col 117⟩], [⟨1, col 622⟩, ⟨-1, col 614⟩], [⟨1, col 112⟩, ⟨1, wide 29 5⟩, ⟨-1, col 614⟩]⟩,
-  ⟨[⟨1, col 117⟩], [⟨1, col 623⟩, ⟨-1, col 615⟩], [⟨1, col 113⟩, ⟨1, wide 29 6⟩, ⟨-1, col 615⟩]⟩,
-  ⟨[⟨1, col 117⟩], [⟨1, col 624⟩, ⟨-1, col 616⟩], [⟨1, col 593⟩, ⟨1, wide 29 7⟩, ⟨-1, col 616⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 633⟩, ⟨-1, col 625⟩], [⟨1, col 13⟩, ⟨1, wide 30 0⟩, ⟨-1, col 625⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 634⟩, ⟨-1, col 626⟩], [⟨1, col 14⟩, ⟨1, wide 30 1⟩, ⟨-1, col 626⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 635⟩, ⟨-1, col 627⟩], [⟨1, col 15⟩, ⟨1, wide 30 2⟩, ⟨-1, col 627⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 636⟩, ⟨-1, col 628⟩], [⟨1, col 16⟩, ⟨1, wide 30 3⟩, ⟨-1, col 628⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 637⟩, ⟨-1, col 629⟩], [⟨1, col 17⟩, ⟨1, wide 30 4⟩, ⟨-1, col 629⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 638⟩, ⟨-1, col 630⟩], [⟨1, col 115⟩, ⟨1, wide 30 5⟩, ⟨-1, col 630⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 639⟩, ⟨-1, col 631⟩], [⟨1, col 116⟩, ⟨1, wide 30 6⟩, ⟨-1, col 631⟩]⟩,
-  ⟨[⟨1, col 120⟩], [⟨1, col 640⟩, ⟨-1, col 632⟩], [⟨1, col 609⟩, ⟨1, wide 30 7⟩, ⟨-1, col 632⟩]⟩,]
-
-def «turn» (suite : Suite) : List Product := List.flatten [«turn 1» suite, «turn 2» suite, «turn 3» suite, «turn 4» suite, «turn 5» suite, «turn 6» suite, «turn 7» suite, «turn 8» suite, «turn 9» suite, «turn 10» suite, «turn 11» suite, «turn 12» suite, «turn 13» suite, «turn 14» suite, «turn 15» suite, «turn 16» suite]
-
-def «messages» (suite : Suite) : List Message := [
-  ⟨3, [⟨1, col 0⟩], [[⟨1, col 12⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩], [⟨1, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩], [⟨1, col 28⟩], [⟨1, col 29⟩], [⟨1, col 30⟩], [⟨1, col 31⟩], [⟨1, col 32⟩], [⟨1, col 33⟩], [⟨1, col 34⟩], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩], [⟨1, col 51⟩], [⟨1, col 52⟩], [⟨1, col 53⟩], [⟨1, col 54⟩], [⟨1, col 55⟩], [⟨1, col 56⟩], [⟨1, col 57⟩], [⟨1, col 58⟩], [⟨1, col 59⟩], [⟨1, col 60⟩], [⟨1, col 61⟩], [⟨1, col 62⟩], [⟨1, col 63⟩], [⟨1, col 64⟩], [⟨1, col 65⟩], [⟨1, col 66⟩], [⟨1, col 67⟩], [⟨1, col 68⟩], [⟨1, col 69⟩], [⟨1, col 70⟩], [⟨1, col 71⟩], [⟨1, col 72⟩], [⟨1, col 73⟩], [⟨1, col 74⟩], [⟨1, col 75⟩], [⟨1, col 76⟩], [⟨1, col 77⟩], [⟨1, col 78⟩], [⟨1, col 79⟩], [⟨1, col 80⟩], [⟨1, col 81⟩], [⟨1, col 82⟩], [⟨1, col 83⟩], [⟨1, col 84⟩], [⟨1, col 85⟩], [⟨1, col 86⟩], [⟨1, col 87⟩], [⟨1, col 88⟩], [⟨1, col 89⟩], [⟨1, col 90⟩], [⟨1, col 91⟩], [⟨1, col 92⟩], [⟨1, col 93⟩], [⟨1, col 94⟩], [⟨1, col 95⟩], [⟨1, col 96⟩], [⟨1, col 97⟩], [⟨1, col 98⟩], [⟨1, col 99⟩], [⟨1, col 100⟩], [⟨1, col 101⟩], [⟨1, col 102⟩], [⟨1, col 103⟩], [⟨1, col 104⟩], [⟨1, col 105⟩], [⟨1, col 106⟩], [⟨1, col 107⟩], [⟨1, col 108⟩], [⟨1, col 109⟩], [⟨1, col 110⟩], [⟨1, col 111⟩], [⟨1, col 112⟩], [⟨1, col 113⟩], [⟨1, col 114⟩], [⟨1, col 115⟩], [⟨1, col 116⟩], [⟨1, col 117⟩], [⟨1, col 118⟩], [⟨1, col 119⟩], [⟨1, col 120⟩]]⟩,
-  ⟨1, [⟨1, col 0⟩], [[⟨1, col 18⟩], [⟨1, col 19⟩], [], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩], [⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 121⟩], [⟨1, col 122⟩], [⟨1, col 123⟩], [⟨1, col 124⟩], [⟨1, col 125⟩], [⟨1, col 126⟩], [⟨1, col 127⟩], [⟨1, col 128⟩]]⟩,
-  ⟨4, [⟨-1, col 0⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨3, one⟩], [], [⟨32, one⟩], [⟨1, col 13⟩, ⟨1, wide 31 0⟩], [⟨1, col 14⟩, ⟨1, wide 31 1⟩], [⟨1, col 15⟩, ⟨1, wide 31 2⟩], [⟨1, col 16⟩, ⟨1, wide 31 3⟩], [⟨1, col 17⟩, ⟨1, wide 31 4⟩], [⟨1, col 118⟩, ⟨1, wide 31 5⟩], [⟨1, col 119⟩, ⟨1, wide 31 6⟩], [⟨1, col 625⟩, ⟨1, wide 31 7⟩]]⟩,]
-
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«active» suite, «turn» suite], messages suite⟩
-
-end Tables.Xmss
-
-namespace Tables.Bpqs
-
-def «narrowInputs» (suite : Suite) : List (List Form) := []
-
-def «wideInputs» (suite : Suite) : List (List Form) := [
-  [[⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨4194304, col 27⟩, ⟨8388608, col 28⟩, ⟨16777216, col 29⟩, ⟨33554432, col 30⟩, ⟨67108864, col 31⟩, ⟨134217728, col 32⟩, ⟨268435456, col 33⟩, ⟨536870912, col 34⟩, ⟨1, col 24⟩, ⟨2, col 25⟩, ⟨28, col 0⟩, ⟨28, col 3⟩, ⟨32, col 2⟩, ⟨36, col 5⟩, ⟨36, col 6⟩], [⟨256, col 26⟩], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩], []],]
-
-def «rule» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩], [⟨1, col 0⟩], [⟨1, col 0⟩]⟩,
-  ⟨[⟨1, col 1⟩], [⟨1, col 1⟩], [⟨1, col 1⟩]⟩,
-  ⟨[⟨1, col 2⟩], [⟨1, col 2⟩], [⟨1, col 2⟩]⟩,
-  ⟨[⟨1, col 3⟩], [⟨1, col 3⟩], [⟨1, col 3⟩]⟩,
-  ⟨[⟨1, col 4⟩], [⟨1, col 4⟩], [⟨1, col 4⟩]⟩,
-  ⟨[⟨1, col 5⟩], [⟨1, col 5⟩], [⟨1, col 5⟩]⟩,
-  ⟨[⟨1, col 6⟩], [⟨1, col 6⟩], [⟨1, col 6⟩]⟩,]
-
-def «one rule» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩, ⟨1, col 1⟩, ⟨1, col 2⟩, ⟨1, col 3⟩, ⟨1, col 4⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 0⟩, ⟨1, col 1⟩, ⟨1, col 2⟩, ⟨1, col 3⟩, ⟨1, col 4⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 0⟩, ⟨1, col 1⟩, ⟨1, col 2⟩, ⟨1, col 3⟩, ⟨1, col 4⟩, ⟨1, col 5⟩, ⟨1, col 6⟩]⟩,]
-
-def «side» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 24⟩], [⟨1, col 24⟩], [⟨1, col 24⟩]⟩,
-  ⟨[⟨1, col 25⟩], [⟨1, col 25⟩], [⟨1, col 25⟩]⟩,]
-
-def «one side» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 24⟩], [⟨1, col 25⟩], []⟩,]
-
-def «position bit» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 27⟩], [⟨1, col 27⟩], [⟨1, col 27⟩]⟩,
-  ⟨[⟨1, col 28⟩], [⟨1, col 28⟩], [⟨1, col 28⟩]⟩,
-  ⟨[⟨1, col 29⟩], [⟨1, col 29⟩], [⟨1, col 29⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 30⟩], [⟨1, col 30⟩]⟩,
-  ⟨[⟨1, col 31⟩], [⟨1, col 31⟩], [⟨1, col 31⟩]⟩,
-  ⟨[⟨1, col 32⟩], [⟨1, col 32⟩], [⟨1, col 32⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 33⟩], [⟨1, col 33⟩]⟩,
-  ⟨[⟨1, col 34⟩], [⟨1, col 34⟩], [⟨1, col 34⟩]⟩,]
-
-def «pair at the top» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 24⟩, ⟨2, col 25⟩], []⟩,
-  ⟨[⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 26⟩], []⟩,
-  ⟨[⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 27⟩, ⟨2, col 28⟩, ⟨4, col 29⟩, ⟨8, col 30⟩, ⟨16, col 31⟩, ⟨32, col 32⟩, ⟨64, col 33⟩, ⟨128, col 34⟩], []⟩,]
-
-def «scheme's name» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 2⟩], [⟨1, col 48⟩, ⟨-1, one⟩], []⟩,
-  ⟨[⟨1, col 2⟩], [⟨1, col 49⟩], []⟩,
-  ⟨[⟨1, col 2⟩], [⟨1, col 50⟩], []⟩,]
-
-def «node is hashed» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 51⟩, ⟨-1, col 19⟩, ⟨-1, wide 0 0⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 52⟩, ⟨-1, col 20⟩, ⟨-1, wide 0 1⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 53⟩, ⟨-1, col 21⟩, ⟨-1, wide 0 2⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 54⟩, ⟨-1, col 22⟩, ⟨-1, wide 0 3⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 55⟩, ⟨-1, col 23⟩, ⟨-1, wide 0 4⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 56⟩, ⟨-4194304, col 27⟩, ⟨-8388608, col 28⟩, ⟨-16777216, col 29⟩, ⟨-33554432, col 30⟩, ⟨-67108864, col 31⟩, ⟨-134217728, col 32⟩, ⟨-268435456, col 33⟩, ⟨-536870912, col 34⟩, ⟨-1, col 24⟩, ⟨-2, col 25⟩, ⟨-28, col 0⟩, ⟨-28, col 3⟩, ⟨-32, col 2⟩, ⟨-36, col 5⟩, ⟨-36, col 6⟩, ⟨-1, wide 0 5⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 57⟩, ⟨-256, col 26⟩, ⟨-1, wide 0 6⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨1, col 3⟩, ⟨1, col 2⟩, ⟨1, col 5⟩, ⟨1, col 6⟩], [⟨1, col 58⟩, ⟨-1, col 35⟩, ⟨-1, wide 0 7⟩], []⟩,]
-
-def «node is the leaf» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 51⟩, ⟨-1, col 35⟩], []⟩,
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 52⟩, ⟨-1, col 36⟩], []⟩,
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 53⟩, ⟨-1, col 37⟩], []⟩,
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 54⟩, ⟨-1, col 38⟩], []⟩,
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 55⟩, ⟨-1, col 39⟩], []⟩,
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 56⟩, ⟨-1, col 40⟩], []⟩,
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 57⟩, ⟨-1, col 41⟩], []⟩,
-  ⟨[⟨1, col 1⟩, ⟨1, col 4⟩], [⟨1, col 58⟩, ⟨-1, col 42⟩], []⟩,]
-
-def «messages» (suite : Suite) : List Message := [
-  ⟨1, [⟨1, col 0⟩, ⟨1, col 1⟩], [[⟨4194304, col 27⟩, ⟨8388608, col 28⟩, ⟨16777216, col 29⟩, ⟨33554432, col 30⟩, ⟨67108864, col 31⟩, ⟨134217728, col 32⟩, ⟨268435456, col 33⟩, ⟨536870912, col 34⟩, ⟨1, col 24⟩, ⟨2, col 25⟩, ⟨256, col 16⟩, ⟨4, one⟩], [⟨256, col 26⟩], [⟨1, col 17⟩], [⟨4194304, col 27⟩, ⟨8388608, col 28⟩, ⟨16777216, col 29⟩, ⟨33554432, col 30⟩, ⟨67108864, col 31⟩, ⟨134217728, col 32⟩, ⟨268435456, col 33⟩, ⟨536870912, col 34⟩, ⟨1, col 24⟩, ⟨2, col 25⟩, ⟨8, one⟩], [⟨256, col 26⟩], [⟨11776, one⟩], [⟨4194304, col 27⟩, ⟨8388608, col 28⟩, ⟨16777216, col 29⟩, ⟨33554432, col 30⟩, ⟨67108864, col 31⟩, ⟨134217728, col 32⟩, ⟨268435456, col 33⟩, ⟨536870912, col 34⟩, ⟨1, col 24⟩, ⟨2, col 25⟩, ⟨12, one⟩], [⟨256, col 26⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩]]⟩,
-  ⟨1, [⟨1, col 4⟩], [[⟨4194304, col 27⟩, ⟨8388608, col 28⟩, ⟨16777216, col 29⟩, ⟨33554432, col 30⟩, ⟨67108864, col 31⟩, ⟨134217728, col 32⟩, ⟨268435456, col 33⟩, ⟨536870912, col 34⟩, ⟨1, col 24⟩, ⟨2, col 25⟩, ⟨16, one⟩], [⟨256, col 26⟩], [], [⟨4194304, col 27⟩, ⟨8388608, col 28⟩, ⟨16777216, col 29⟩, ⟨33554432, col 30⟩, ⟨67108864, col 31⟩, ⟨134217728, col 32⟩, ⟨268435456, col 33⟩, ⟨536870912, col 34⟩, ⟨1, col 24⟩, ⟨2, col 25⟩, ⟨20, one⟩], [⟨256, col 26⟩], [⟨11776, one⟩], [⟨4194304, col 27⟩, ⟨8388608, col 28⟩, ⟨16777216, col 29⟩, ⟨33554432, col 30⟩, ⟨67108864, col 31⟩, ⟨134217728, col 32⟩, ⟨268435456, col 33⟩, ⟨536870912, col 34⟩, ⟨1, col 24⟩, ⟨2, col 25⟩, ⟨24, one⟩], [⟨256, col 26⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩], [], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩]]⟩,
-  ⟨4, [⟨1, col 2⟩], [[⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨3, one⟩], [], [⟨32, one⟩], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩]]⟩,
-  ⟨4, [⟨1, col 3⟩], [[⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩, ⟨2, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩, ⟨2, col 28⟩, ⟨4, col 29⟩, ⟨8, col 30⟩, ⟨16, col 31⟩, ⟨32, col 32⟩, ⟨64, col 33⟩, ⟨128, col 34⟩, ⟨1, one⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩]]⟩,
-  ⟨4, [⟨1, col 4⟩], [[⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩, ⟨2, col 25⟩], [⟨1, col 26⟩, ⟨1, one⟩], [], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩]]⟩,
-  ⟨4, [⟨1, col 5⟩], [[⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, one⟩], [], [], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩]]⟩,
-  ⟨4, [⟨1, col 6⟩], [[⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨2, one⟩], [], [], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩]]⟩,
-  ⟨4, [⟨-1, col 0⟩, ⟨-1, col 1⟩, ⟨-1, col 2⟩, ⟨-1, col 3⟩, ⟨-1, col 4⟩, ⟨-1, col 5⟩, ⟨-1, col 6⟩], [[⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩, ⟨2, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩, ⟨2, col 28⟩, ⟨4, col 29⟩, ⟨8, col 30⟩, ⟨16, col 31⟩, ⟨32, col 32⟩, ⟨64, col 33⟩, ⟨128, col 34⟩], [⟨1, col 51⟩], [⟨1, col 52⟩], [⟨1, col 53⟩], [⟨1, col 54⟩], [⟨1, col 55⟩], [⟨1, col 56⟩], [⟨1, col 57⟩], [⟨1, col 58⟩]]⟩,]
-
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«rule» suite, «one rule» suite, «side» suite, «one side» suite, «position bit» suite, «pair at the top» suite, «scheme's name» suite, «node is hashed» suite, «node is the leaf» suite], messages suite⟩
-
-end Tables.Bpqs
-
-namespace Tables.Signer
-
-def «narrowInputs» (suite : Suite) : List (List Form) := []
-
-def «wideInputs» (suite : Suite) : List (List Form) := [
-  [[⟨256, one⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩], [⟨1, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩], [], [], [], [], [], [], [], [], []],]
-
-def «active» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩], [⟨1, col 0⟩], [⟨1, col 0⟩]⟩,]
-
-def «messages» (suite : Suite) : List Message := [
-  ⟨5, [⟨1, col 0⟩], [[⟨1, pub 16⟩], [⟨1, col 13⟩], [⟨256, one⟩, ⟨1, wide 0 0⟩], [⟨1, col 14⟩, ⟨1, wide 0 1⟩], [⟨1, col 15⟩, ⟨1, wide 0 2⟩], [⟨1, col 16⟩, ⟨1, wide 0 3⟩], [⟨1, col 17⟩, ⟨1, wide 0 4⟩], [⟨1, col 18⟩, ⟨1, wide 0 5⟩], [⟨1, col 19⟩, ⟨1, wide 0 6⟩], [⟨1, col 20⟩, ⟨1, wide 0 7⟩]]⟩,
-  ⟨4, [⟨1, col 0⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 23⟩], [⟨1, col 24⟩], [⟨1, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩], [⟨3, one⟩, ⟨-3, col 14⟩], [], [⟨32, one⟩, ⟨-32, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩]]⟩,
-  ⟨6, [⟨-1, col 0⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩]]⟩,]
-
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«active» suite], messages suite⟩
-
-end Tables.Signer
-
-namespace Tables.Roster
-
-def «narrowInputs» (suite : Suite) : List (List Form) := []
-
-def «wideInputs» (suite : Suite) : List (List Form) := [
-  [[⟨257, one⟩], [⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [], [], [], [], []],]
-
-def «active» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩], [⟨1, col 0⟩], [⟨1, col 0⟩]⟩,]
-
-def «padding is unused» (suite : Suite) : List Product := [
-  ⟨[⟨1, one⟩, ⟨-1, col 0⟩], [⟨1, col 19⟩], []⟩,
-  ⟨[⟨1, one⟩, ⟨-1, col 0⟩], [⟨1, col 20⟩], []⟩,]
-
-def «messages» (suite : Suite) : List Message := [
-  ⟨5, [⟨-1, col 21⟩], [[], [], [⟨1, pub 8⟩], [⟨1, pub 9⟩], [⟨1, pub 10⟩], [⟨1, pub 11⟩], [⟨1, pub 12⟩], [⟨1, pub 13⟩], [⟨1, pub 14⟩], [⟨1, pub 15⟩]]⟩,
-  ⟨5, [⟨1, col 0⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨257, one⟩, ⟨1, wide 0 0⟩], [⟨1, col 1⟩, ⟨1, wide 0 1⟩], [⟨1, col 2⟩, ⟨1, wide 0 2⟩], [⟨1, col 3⟩, ⟨1, wide 0 3⟩], [⟨1, col 4⟩, ⟨1, wide 0 4⟩], [⟨1, col 5⟩, ⟨1, wide 0 5⟩], [⟨1, col 6⟩, ⟨1, wide 0 6⟩], [⟨1, col 7⟩, ⟨1, wide 0 7⟩]]⟩,
-  ⟨5, [⟨-1, col 19⟩], [[⟨1, col 1⟩, ⟨1, one⟩], [⟨2, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩]]⟩,
-  ⟨5, [⟨-1, col 20⟩], [[⟨1, col 1⟩, ⟨1, one⟩], [⟨2, col 2⟩, ⟨1, one⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩]]⟩,]
-
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«active» suite, «padding is unused» suite], messages suite⟩
-
-end Tables.Roster
-
-namespace Tables.Slot
-
-def «narrowInputs» (suite : Suite) : List (List Form) := []
-
-def «wideInputs» (suite : Suite) : List (List Form) := [
-  [[⟨258, one⟩], [⟨1, col 0⟩], [⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [], [], [], [], [], [], [], []],
-  [[⟨258, one⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩], [⟨1, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩], [⟨1, col 28⟩], [⟨1, col 29⟩], [⟨1, col 105⟩], [⟨1, col 106⟩], [⟨1, col 107⟩], [⟨1, col 108⟩], [⟨1, col 109⟩], [⟨1, col 110⟩], [⟨1, col 111⟩], [⟨1, col 112⟩]],
-  [[⟨258, one⟩], [⟨1, col 30⟩], [⟨1, col 31⟩], [⟨1, col 32⟩], [⟨1, col 33⟩], [⟨1, col 34⟩], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 113⟩], [⟨1, col 114⟩], [⟨1, col 115⟩], [⟨1, col 116⟩], [⟨1, col 117⟩], [⟨1, col 118⟩], [⟨1, col 119⟩], [⟨1, col 120⟩]],
-  [[⟨258, one⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩], [⟨1, col 51⟩], [⟨1, col 52⟩], [⟨1, col 53⟩], [⟨1, col 54⟩], [⟨1, col 55⟩], [⟨1, col 56⟩], [⟨1, col 57⟩], [⟨1, col 58⟩], [⟨1, col 59⟩], [⟨1, col 121⟩], [⟨1, col 122⟩], [⟨1, col 123⟩], [⟨1, col 124⟩], [⟨1, col 125⟩], [⟨1, col 126⟩], [⟨1, col 127⟩], [⟨1, col 128⟩]],
-  [[⟨258, one⟩], [⟨1, col 60⟩], [⟨1, col 61⟩], [⟨1, col 62⟩], [⟨1, col 63⟩], [⟨1, col 64⟩], [⟨1, col 65⟩], [⟨1, col 66⟩], [⟨1, col 67⟩], [⟨1, col 68⟩], [⟨1, col 69⟩], [⟨1, col 70⟩], [⟨1, col 71⟩], [⟨1, col 72⟩], [⟨1, col 73⟩], [⟨1, col 74⟩], [⟨1, col 129⟩], [⟨1, col 130⟩], [⟨1, col 131⟩], [⟨1, col 132⟩], [⟨1, col 133⟩], [⟨1, col 134⟩], [⟨1, col 135⟩], [⟨1, col 136⟩]],
-  [[⟨258, one⟩], [⟨1, col 75⟩], [⟨1, col 76⟩], [⟨1, col 77⟩], [⟨1, col 78⟩], [⟨1, col 79⟩], [⟨1, col 80⟩], [⟨1, col 81⟩], [⟨1, col 82⟩], [⟨1, col 83⟩], [⟨1, col 84⟩], [⟨1, col 85⟩], [⟨1, col 86⟩], [⟨1, col 87⟩], [⟨1, col 88⟩], [⟨1, col 89⟩], [⟨1, col 137⟩], [⟨1, col 138⟩], [⟨1, col 139⟩], [⟨1, col 140⟩], [⟨1, col 141⟩], [⟨1, col 142⟩], [⟨1, col 143⟩], [⟨1, col 144⟩]],
-  [[⟨258, one⟩], [⟨1, col 90⟩], [⟨1, col 91⟩], [⟨1, col 92⟩], [⟨1, col 93⟩], [⟨1, col 94⟩], [⟨1, col 95⟩], [⟨1, col 96⟩], [⟨1, col 97⟩], [⟨1, col 98⟩], [⟨1, col 99⟩], [⟨1, col 100⟩], [⟨1, col 101⟩], [⟨1, col 102⟩], [⟨1, col 103⟩], [⟨1, col 104⟩], [⟨1, col 145⟩], [⟨1, col 146⟩], [⟨1, col 147⟩], [⟨1, col 148⟩], [⟨1, col 149⟩], [⟨1, col 150⟩], [⟨1, col 151⟩], [⟨1, col 152⟩]],]
-
-def «digest 1» (suite : Suite) : List Product := [
-  ⟨[], [], [⟨1, col 105⟩, ⟨-258, one⟩, ⟨-1, wide 0 0⟩]⟩,
-  ⟨[], [], [⟨1, col 106⟩, ⟨-1, col 0⟩, ⟨-1, wide 0 1⟩]⟩,
-  ⟨[], [], [⟨1, col 107⟩, ⟨-1, col 1⟩, ⟨-1, wide 0 2⟩]⟩,
-  ⟨[], [], [⟨1, col 108⟩, ⟨-1, col 2⟩, ⟨-1, wide 0 3⟩]⟩,
-  ⟨[], [], [⟨1, col 109⟩, ⟨-1, col 3⟩, ⟨-1, wide 0 4⟩]⟩,
-  ⟨[], [], [⟨1, col 110⟩, ⟨-1, col 4⟩, ⟨-1, wide 0 5⟩]⟩,
-  ⟨[], [], [⟨1, col 111⟩, ⟨-1, col 5⟩, ⟨-1, wide 0 6⟩]⟩,
-  ⟨[], [], [⟨1, col 112⟩, ⟨-1, col 6⟩, ⟨-1, wide 0 7⟩]⟩,
-  ⟨[], [], [⟨1, col 113⟩, ⟨-258, one⟩, ⟨-1, wide 1 0⟩]⟩,
-  ⟨[], [], [⟨1, col 114⟩, ⟨-1, col 15⟩, ⟨-1, wide 1 1⟩]⟩,
-  ⟨[], [], [⟨1, col 115⟩, ⟨-1, col 16⟩, ⟨-1, wide 1 2⟩]⟩,
-  ⟨[], [], [⟨1, col 116⟩, ⟨-1, col 17⟩, ⟨-1, wide 1 3⟩]⟩,
-  ⟨[], [], [⟨1, col 117⟩, ⟨-1, col 18⟩, ⟨-1, wide 1 4⟩]⟩,
-  ⟨[], [], [⟨1, col 118⟩, ⟨-1, col 19⟩, ⟨-1, wide 1 5⟩]⟩,
-  ⟨[], [], [⟨1, col 119⟩, ⟨-1, col 20⟩, ⟨-1, wide 1 6⟩]⟩,
-  ⟨[], [], [⟨1, col 120⟩, ⟨-1, col 21⟩, ⟨-1, wide 1 7⟩]⟩,]
-
-def «digest 2» (suite : Suite) : List Product := [
-  ⟨[], [], [⟨1, col 121⟩, ⟨-258, one⟩, ⟨-1, wide 2 0⟩]⟩,
-  ⟨[], [], [⟨1, col 122⟩, ⟨-1, col 30⟩, ⟨-1, wide 2 1⟩]⟩,
-  ⟨[], [], [⟨1, col 123⟩, ⟨-1, col 31⟩, ⟨-1, wide 2 2⟩]⟩,
-  ⟨[], [], [⟨1, col 124⟩, ⟨-1, col 32⟩, ⟨-1, wide 2 3⟩]⟩,
-  ⟨[], [], [⟨1, col 125⟩, ⟨-1, col 33⟩, ⟨-1, wide 2 4⟩]⟩,
-  ⟨[], [], [⟨1, col 126⟩, ⟨-1, col 34⟩, ⟨-1, wide 2 5⟩]⟩,
-  ⟨[], [], [⟨1, col 127⟩, ⟨-1, col 35⟩, ⟨-1, wide 2 6⟩]⟩,
-  ⟨[], [], [⟨1, col 128⟩, ⟨-1, col 36⟩, ⟨-1, wide 2 7⟩]⟩,
-  ⟨[], [], [⟨1, col 129⟩, ⟨-258, one⟩, ⟨-1, wide 3 0⟩]⟩,
-  ⟨[], [], [⟨1, col 130⟩, ⟨-1, col 45⟩, ⟨-1, wide 3 1⟩]⟩,
-  ⟨[], [], [⟨1, col 131⟩, ⟨-1, col 46⟩, ⟨-1, wide 3 2⟩]⟩,
-  ⟨[], [], [⟨1, col 132⟩, ⟨-1, col 47⟩, ⟨-1, wide 3 3⟩]⟩,
-  ⟨[], [], [⟨1, col 133⟩, ⟨-1, col 48⟩, ⟨-1, wide 3 4⟩]⟩,
-  ⟨[], [], [⟨1, col 134⟩, ⟨-1, col 49⟩, ⟨-1, wide 3 5⟩]⟩,
-  ⟨[], [], [⟨1, col 135⟩, ⟨-1, col 50⟩, ⟨-1, wide 3 6⟩]⟩,
-  ⟨[], [], [⟨1, col 136⟩, ⟨-1, col 51⟩, ⟨-1, wide 3 7⟩]⟩,]
-
-def «digest 3» (suite : Suite) : List Product := [
-  ⟨[], [], [⟨1, col 137⟩, ⟨-258, one⟩, ⟨-1, wide 4 0⟩]⟩,
-  ⟨[], [], [⟨1, col 138⟩, ⟨-1, col 60⟩, ⟨-1, wide 4 1⟩]⟩,
-  ⟨[], [], [⟨1, col 139⟩, ⟨-1, col 61⟩, ⟨-1, wide 4 2⟩]⟩,
-  ⟨[], [], [⟨1, col 140⟩, ⟨-1, col 62⟩, ⟨-1, wide 4 3⟩]⟩,
-  ⟨[], [], [⟨1, col 141⟩, ⟨-1, col 63⟩, ⟨-1, wide 4 4⟩]⟩,
-  ⟨[], [], [⟨1, col 142⟩, ⟨-1, col 64⟩, ⟨-1, wide 4 5⟩]⟩,
-  ⟨[], [], [⟨1, col 143⟩, ⟨-1, col 65⟩, ⟨-1, wide 4 6⟩]⟩,
-  ⟨[], [], [⟨1, col 144⟩, ⟨-1, col 66⟩, ⟨-1, wide 4 7⟩]⟩,
-  ⟨[], [], [⟨1, col 145⟩, ⟨-258, one⟩, ⟨-1, wide 5 0⟩]⟩,
-  ⟨[], [], [⟨1, col 146⟩, ⟨-1, col 75⟩, ⟨-1, wide 5 1⟩]⟩,
-  ⟨[], [], [⟨1, col 147⟩, ⟨-1, col 76⟩, ⟨-1, wide 5 2⟩]⟩,
-  ⟨[], [], [⟨1, col 148⟩, ⟨-1, col 77⟩, ⟨-1, wide 5 3⟩]⟩,
-  ⟨[], [], [⟨1, col 149⟩, ⟨-1, col 78⟩, ⟨-1, wide 5 4⟩]⟩,
-  ⟨[], [], [⟨1, col 150⟩, ⟨-1, col 79⟩, ⟨-1, wide 5 5⟩]⟩,
-  ⟨[], [], [⟨1, col 151⟩, ⟨-1, col 80⟩, ⟨-1, wide 5 6⟩]⟩,
-  ⟨[], [], [⟨1, col 152⟩, ⟨-1, col 81⟩, ⟨-1, wide 5 7⟩]⟩,]
-
-def «digest» (suite : Suite) : List Product := List.flatten [«digest 1» suite, «digest 2» suite, «digest 3» suite]
-
-def «messages» (suite : Suite) : List Message := [
-  ⟨2, [⟨-1, col 153⟩], [[⟨1, row⟩], [⟨1, col 0⟩], [⟨1, col 1⟩], [⟨258, one⟩, ⟨1, wide 6 0⟩], [⟨1, col 90⟩, ⟨1, wide 6 1⟩], [⟨1, col 91⟩, ⟨1, wide 6 2⟩], [⟨1, col 92⟩, ⟨1, wide 6 3⟩], [⟨1, col 93⟩, ⟨1, wide 6 4⟩], [⟨1, col 94⟩, ⟨1, wide 6 5⟩], [⟨1, col 95⟩, ⟨1, wide 6 6⟩], [⟨1, col 96⟩, ⟨1, wide 6 7⟩]]⟩,
-  ⟨3, [⟨-1, col 154⟩], [[⟨1, row⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨1, col 23⟩], [⟨1, col 24⟩], [⟨1, col 25⟩], [⟨1, col 26⟩], [⟨1, col 27⟩], [⟨1, col 28⟩], [⟨1, col 29⟩], [⟨1, col 30⟩], [⟨1, col 31⟩], [⟨1, col 32⟩], [⟨1, col 33⟩], [⟨1, col 34⟩], [⟨1, col 35⟩], [⟨1, col 36⟩], [⟨1, col 37⟩], [⟨1, col 38⟩], [⟨1, col 39⟩], [⟨1, col 40⟩], [⟨1, col 41⟩], [⟨1, col 42⟩], [⟨1, col 43⟩], [⟨1, col 44⟩], [⟨1, col 45⟩], [⟨1, col 46⟩], [⟨1, col 47⟩], [⟨1, col 48⟩], [⟨1, col 49⟩], [⟨1, col 50⟩], [⟨1, col 51⟩], [⟨1, col 52⟩], [⟨1, col 53⟩], [⟨1, col 54⟩], [⟨1, col 55⟩], [⟨1, col 56⟩], [⟨1, col 57⟩], [⟨1, col 58⟩], [⟨1, col 59⟩], [⟨1, col 60⟩], [⟨1, col 61⟩], [⟨1, col 62⟩], [⟨1, col 63⟩], [⟨1, col 64⟩], [⟨1, col 65⟩], [⟨1, col 66⟩], [⟨1, col 67⟩], [⟨1, col 68⟩], [⟨1, col 69⟩], [⟨1, col 70⟩], [⟨1, col 71⟩], [⟨1, col 72⟩], [⟨1, col 73⟩], [⟨1, col 74⟩], [⟨1, col 75⟩], [⟨1, col 76⟩], [⟨1, col 77⟩], [⟨1, col 78⟩], [⟨1, col 79⟩], [⟨1, col 80⟩], [⟨1, col 81⟩], [⟨1, col 82⟩], [⟨1, col 83⟩], [⟨1, col 84⟩], [⟨1, col 85⟩], [⟨1, col 86⟩], [⟨1, col 87⟩], [⟨1, col 88⟩], [⟨1, col 89⟩], [⟨1, col 90⟩], [⟨1, col 91⟩], [⟨1, col 92⟩], [⟨1, col 93⟩], [⟨1, col 94⟩], [⟨1, col 95⟩], [⟨1, col 96⟩], [⟨1, col 97⟩], [⟨1, col 98⟩], [⟨1, col 99⟩], [⟨1, col 100⟩], [⟨1, col 101⟩], [⟨1, col 102⟩], [⟨1, col 103⟩], [⟨1, col 104⟩]]⟩,]
-
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«digest» suite], messages suite⟩
-
-end Tables.Slot
-
-namespace Tables.Run
-
-def «narrowInputs» (suite : Suite) : List (List Form) := []
-
-def «wideInputs» (suite : Suite) : List (List Form) := [
-  [[⟨259, one⟩], [⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [], [], [], [], [], [], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩]],]
-
-def «active» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩], [⟨1, col 0⟩], [⟨1, col 0⟩]⟩,]
-
-def «member's bit 1» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 22⟩], [⟨1, col 22⟩], [⟨1, col 22⟩]⟩,
-  ⟨[⟨1, col 23⟩], [⟨1, col 23⟩], [⟨1, col 23⟩]⟩,
-  ⟨[⟨1, col 24⟩], [⟨1, col 24⟩], [⟨1, col 24⟩]⟩,
-  ⟨[⟨1, col 25⟩], [⟨1, col 25⟩], [⟨1, col 25⟩]⟩,
-  ⟨[⟨1, col 26⟩], [⟨1, col 26⟩], [⟨1, col 26⟩]⟩,
-  ⟨[⟨1, col 27⟩], [⟨1, col 27⟩], [⟨1, col 27⟩]⟩,
-  ⟨[⟨1, col 28⟩], [⟨1, col 28⟩], [⟨1, col 28⟩]⟩,
-  ⟨[⟨1, col 29⟩], [⟨1, col 29⟩], [⟨1, col 29⟩]⟩,
-  ⟨[⟨1, col 30⟩], [⟨1, col 30⟩], [⟨1, col 30⟩]⟩,
-  ⟨[⟨1, col 31⟩], [⟨1, col 31⟩], [⟨1, col 31⟩]⟩,
-  ⟨[⟨1, col 32⟩], [⟨1, col 32⟩], [⟨1, col 32⟩]⟩,
-  ⟨[⟨1, col 33⟩], [⟨1, col 33⟩], [⟨1, col 33⟩]⟩,
-  ⟨[⟨1, col 34⟩], [⟨1, col 34⟩], [⟨1, col 34⟩]⟩,
-  ⟨[⟨1, col 35⟩], [⟨1, col 35⟩], [⟨1, col 35⟩]⟩,
-  ⟨[⟨1, col 36⟩], [⟨1, col 36⟩], [⟨1, col 36⟩]⟩,
-  ⟨[⟨1, col 37⟩], [⟨1, col 37⟩], [⟨1, col 37⟩]⟩,]
-
-def «member's bit 2» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 38⟩], [⟨1, col 38⟩], [⟨1, col 38⟩]⟩,
-  ⟨[⟨1, col 39⟩], [⟨1, col 39⟩], [⟨1, col 39⟩]⟩,
-  ⟨[⟨1, col 40⟩], [⟨1, col 40⟩], [⟨1, col 40⟩]⟩,
-  ⟨[⟨1, col 41⟩], [⟨1, col 41⟩], [⟨1, col 41⟩]⟩,
-  ⟨[⟨1, col 42⟩], [⟨1, col 42⟩], [⟨1, col 42⟩]⟩,
-  ⟨[⟨1, col 43⟩], [⟨1, col 43⟩], [⟨1, col 43⟩]⟩,
-  ⟨[⟨1, col 44⟩], [⟨1, col 44⟩], [⟨1, col 44⟩]⟩,
-  ⟨[⟨1, col 45⟩], [⟨1, col 45⟩], [⟨1, col 45⟩]⟩,
-  ⟨[⟨1, col 46⟩], [⟨1, col 46⟩], [⟨1, col 46⟩]⟩,
-  ⟨[⟨1, col 47⟩], [⟨1, col 47⟩], [⟨1, col 47⟩]⟩,
-  ⟨[⟨1, col 48⟩], [⟨1, col 48⟩], [⟨1, col 48⟩]⟩,
-  ⟨[⟨1, col 49⟩], [⟨1, col 49⟩], [⟨1, col 49⟩]⟩,
-  ⟨[⟨1, col 50⟩], [⟨1, col 50⟩], [⟨1, col 50⟩]⟩,
-  ⟨[⟨1, col 51⟩], [⟨1, col 51⟩], [⟨1, col 51⟩]⟩,]
-
-def «member's bit» (suite : Suite) : List Product := List.flatten [«member's bit 1» suite, «member's bit 2» suite]
-
-def «messages 1» (suite : Suite) : List Message := [
-  ⟨2, [⟨1, col 0⟩], [[⟨1, col 12⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩]]⟩,
-  ⟨6, [⟨1, col 22⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩]]⟩,
-  ⟨6, [⟨1, col 23⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨1, one⟩]]⟩,
-  ⟨6, [⟨1, col 24⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨2, one⟩]]⟩,
-  ⟨6, [⟨1, col 25⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨3, one⟩]]⟩,
-  ⟨6, [⟨1, col 26⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨4, one⟩]]⟩,
-  ⟨6, [⟨1, col 27⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨5, one⟩]]⟩,
-  ⟨6, [⟨1, col 28⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨6, one⟩]]⟩,
-  ⟨6, [⟨1, col 29⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨7, one⟩]]⟩,
-  ⟨6, [⟨1, col 30⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨8, one⟩]]⟩,
-  ⟨6, [⟨1, col 31⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨9, one⟩]]⟩,
-  ⟨6, [⟨1, col 32⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨10, one⟩]]⟩,
-  ⟨6, [⟨1, col 33⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨11, one⟩]]⟩,
-  ⟨6, [⟨1, col 34⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨12, one⟩]]⟩,
-  ⟨6, [⟨1, col 35⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨13, one⟩]]⟩,
-  ⟨6, [⟨1, col 36⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨14, one⟩]]⟩,]
-
-def «messages 2» (suite : Suite) : List Message := [
-  ⟨6, [⟨1, col 37⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨15, one⟩]]⟩,
-  ⟨6, [⟨1, col 38⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨16, one⟩]]⟩,
-  ⟨6, [⟨1, col 39⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨17, one⟩]]⟩,
-  ⟨6, [⟨1, col 40⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨18, one⟩]]⟩,
-  ⟨6, [⟨1, col 41⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨19, one⟩]]⟩,
-  ⟨6, [⟨1, col 42⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨20, one⟩]]⟩,
-  ⟨6, [⟨1, col 43⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨21, one⟩]]⟩,
-  ⟨6, [⟨1, col 44⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨22, one⟩]]⟩,
-  ⟨6, [⟨1, col 45⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨23, one⟩]]⟩,
-  ⟨6, [⟨1, col 46⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨24, one⟩]]⟩,
-  ⟨6, [⟨1, col 47⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨25, one⟩]]⟩,
-  ⟨6, [⟨1, col 48⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨26, one⟩]]⟩,
-  ⟨6, [⟨1, col 49⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨27, one⟩]]⟩,
-  ⟨6, [⟨1, col 50⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨28, one⟩]]⟩,
-  ⟨6, [⟨1, col 51⟩], [[⟨1, col 1⟩], [⟨1, col 2⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨30, col 21⟩, ⟨29, one⟩]]⟩,
-  ⟨7, [⟨-1, col 0⟩], [[⟨260, one⟩], [], [⟨259, one⟩, ⟨1, wide 0 0⟩], [⟨1, col 1⟩, ⟨1, wide 0 1⟩], [⟨1, col 2⟩, ⟨1, wide 0 2⟩], [⟨1, col 3⟩, ⟨1, wide 0 3⟩], [⟨1, col 4⟩, ⟨1, wide 0 4⟩], [⟨1, col 5⟩, ⟨1, wide 0 5⟩], [⟨1, col 6⟩, ⟨1, wide 0 6⟩], [⟨1, col 7⟩, ⟨1, wide 0 7⟩], [⟨1, col 21⟩], [⟨1, col 22⟩, ⟨2, col 23⟩, ⟨4, col 24⟩, ⟨8, col 25⟩, ⟨16, col 26⟩, ⟨32, col 27⟩, ⟨64, col 28⟩, ⟨128, col 29⟩, ⟨256, col 30⟩, ⟨512, col 31⟩, ⟨1024, col 32⟩, ⟨2048, col 33⟩, ⟨4096, col 34⟩, ⟨8192, col 35⟩, ⟨16384, col 36⟩, ⟨32768, col 37⟩, ⟨65536, col 38⟩, ⟨131072, col 39⟩, ⟨262144, col 40⟩, ⟨524288, col 41⟩, ⟨1048576, col 42⟩, ⟨2097152, col 43⟩, ⟨4194304, col 44⟩, ⟨8388608, col 45⟩, ⟨16777216, col 46⟩, ⟨33554432, col 47⟩, ⟨67108864, col 48⟩, ⟨134217728, col 49⟩, ⟨268435456, col 50⟩, ⟨536870912, col 51⟩]]⟩,]
-
-def «messages» (suite : Suite) : List Message := List.flatten [«messages 1» suite, «messages 2» suite]
-
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«active» suite, «member's bit» suite], messages suite⟩
-
-end Tables.Run
-
-namespace Tables.List
-
-def «narrowInputs» (suite : Suite) : List (List Form) := []
-
-def «wideInputs» (suite : Suite) : List (List Form) := [
-  [[⟨260, one⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [], [], [], [], [], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩]],]
-
-def «active» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩], [⟨1, col 0⟩], [⟨1, col 0⟩]⟩,]
-
-def «continues» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 1⟩], [⟨1, col 1⟩], [⟨1, col 1⟩]⟩,]
-
-def «starts from zero» (suite : Suite) : List Product := [
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 3⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 4⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 5⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 6⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 7⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 8⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 9⟩], []⟩,
-  ⟨[⟨1, col 0⟩, ⟨-1, col 1⟩], [⟨1, col 10⟩], []⟩,]
-
-def «messages» (suite : Suite) : List Message := [
-  ⟨8, [⟨1, isFirst⟩], [[], [⟨1, pub 0⟩], [⟨1, pub 1⟩], [⟨1, pub 2⟩], [⟨1, pub 3⟩], [⟨1, pub 4⟩], [⟨1, pub 5⟩], [⟨1, pub 6⟩], [⟨1, pub 7⟩]]⟩,
-  ⟨8, [⟨1, col 1⟩], [[⟨1, col 2⟩, ⟨1, one⟩], [⟨1, col 3⟩], [⟨1, col 4⟩], [⟨1, col 5⟩], [⟨1, col 6⟩], [⟨1, col 7⟩], [⟨1, col 8⟩], [⟨1, col 9⟩], [⟨1, col 10⟩]]⟩,
-  ⟨7, [⟨1, col 0⟩], [[⟨260, one⟩], [⟨1, col 11⟩], [⟨1, col 12⟩], [⟨1, col 13⟩], [⟨1, col 14⟩], [⟨1, col 15⟩], [⟨1, col 16⟩], [⟨1, col 17⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩]]⟩,
-  ⟨8, [⟨-1, col 0⟩], [[⟨1, col 2⟩], [⟨260, one⟩, ⟨1, wide 0 0⟩], [⟨1, col 12⟩, ⟨1, wide 0 1⟩], [⟨1, col 13⟩, ⟨1, wide 0 2⟩], [⟨1, col 14⟩, ⟨1, wide 0 3⟩], [⟨1, col 15⟩, ⟨1, wide 0 4⟩], [⟨1, col 16⟩, ⟨1, wide 0 5⟩], [⟨1, col 17⟩, ⟨1, wide 0 6⟩], [⟨1, col 18⟩, ⟨1, wide 0 7⟩]]⟩,]
-
-def table (suite : Suite) : Table :=
-  ⟨narrowInputs suite, wideInputs suite, [«active» suite, «continues» suite, «starts from zero» suite], messages suite⟩
-
-end Tables.List
-
-def table (suite : Suite) : TableId → Table
-  | .oneTime => Tables.OneTime.table suite
-  | .xmss => Tables.Xmss.table suite
-  | .bpqs => Tables.Bpqs.table suite
-  | .signer => Tables.Signer.table suite
-  | .roster => Tables.Roster.table suite
-  | .slot => Tables.Slot.table suite
-  | .run => Tables.Run.table suite
-  | .list => Tables.List.table suite
-
-/-- Where the leaf's sponge starts. -/
-def Suite.capacity : Suite → List Nat
-  | .poseidon2 => [1236987450, 1580754035, 603092401, 1750561227, 1554853241, 1122555103, 214010865, 408920431, 232781758]
-  | .lean => [2060061975, 916902315, 229801915, 83751504, 2093549181, 1743125625, 721042244, 1252069948, 1192880636]
-
-/-- The tables' heights in each flat shape that the verifier accepts. -/
-def shapes : List (List (TableId × Nat)) := List.map (List.zip [.oneTime, .xmss, .bpqs, .signer, .roster, .slot, .run, .list]) [
-  [16, 16, 0, 16, 32, 16, 16, 16],
-  [16, 16, 0, 16, 256, 16, 16, 16],
-  [16, 16, 32, 16, 32, 16, 16, 16],
-  [16, 16, 256, 16, 256, 16, 16, 16],
-  [32, 32, 0, 32, 64, 16, 16, 16],
-  [32, 32, 0, 32, 512, 16, 32, 32],
-  [32, 32, 64, 32, 64, 32, 32, 32],
-  [32, 32, 512, 32, 512, 32, 32, 32],
-  [48, 48, 0, 64, 128, 16, 16, 16],
-  [48, 48, 0, 64, 1024, 16, 64, 64],
-  [48, 48, 128, 64, 128, 64, 64, 64],
-  [48, 48, 1024, 64, 1024, 64, 64, 64],
-  [64, 64, 0, 64, 128, 16, 16, 16],
-  [64, 64, 0, 64, 1024, 16, 64, 64],
-  [64, 64, 128, 64, 128, 64, 64, 64],
-  [64, 64, 1024, 64, 1024, 64, 64, 64],
-  [80, 80, 0, 128, 256, 16, 16, 16],
-  [80, 80, 0, 128, 2048, 16, 128, 128],
-  [80, 80, 256, 128, 256, 128, 128, 128],
-  [80, 80, 2048, 128, 2048, 128, 128, 128],
-  [96, 96, 0, 128, 256, 16, 16, 16],
-  [96, 96, 0, 128, 2048, 16, 128, 128],
-  [96, 96, 256, 128, 256, 128, 128, 128],
-  [96, 96, 2048, 128, 2048, 128, 128, 128],
-  [128, 128, 0, 128, 256, 16, 16, 16],
-  [128, 128, 0, 128, 2048, 16, 128, 128],
-  [128, 128, 256, 128, 256, 128, 128, 128],
-  [128, 128, 2048, 128, 2048, 128, 128, 128],
-  [160, 160, 0, 256, 512, 16, 32, 32],
-  [160, 160, 0, 256, 4096, 16, 256, 256],
-  [160, 160, 512, 256, 512, 256, 256, 256],
-  [160, 160, 4096, 256, 4096, 256, 256, 256],
-  [192, 192, 0, 256, 512, 16, 32, 32],
-  [192, 192, 0, 256, 4096, 16, 256, 256],
-  [192, 192, 512, 256, 512, 256, 256, 256],
-  [192, 192, 4096, 256, 4096, 256, 256, 256],
-  [256, 256, 0, 256, 512, 16, 32, 32],
-  [256, 256, 0, 256, 4096, 16, 256, 256],
-  [256, 256, 512, 256, 512, 256, 256, 256],
-  [256, 256, 4096, 256, 4096, 256, 256, 256],
-  [320, 320, 0, 512, 1024, 16, 64, 64],
-  [320, 320, 0, 512, 8192, 16, 512, 512],
-  [320, 320, 1024, 512, 1024, 512, 512, 512],
-  [320, 320, 8192, 512, 8192, 512, 512, 512],
-  [384, 384, 0, 512, 1024, 16, 64, 64],
-  [384, 384, 0, 512, 8192, 16, 512, 512],
-  [384, 384, 1024, 512, 1024, 512, 512, 512],
-  [384, 384, 8192, 512, 8192, 512, 512, 512],
-  [512, 512, 0, 512, 1024, 16, 64, 64],
-  [512, 512, 0, 512, 8192, 16, 512, 512],
-  [512, 512, 1024, 512, 1024, 512, 512, 512],
-  [512, 512, 8192, 512, 8192, 512, 512, 512],
-  [640, 640, 0, 1024, 2048, 16, 128, 128],
-  [640, 640, 0, 1024, 16384, 16, 1024, 1024],
-  [640, 640, 2048, 1024, 2048, 1024, 1024, 1024],
-  [640, 640, 16384, 1024, 16384, 1024, 1024, 1024],
-  [768, 768, 0, 1024, 2048, 16, 128, 128],
-  [768, 768, 0, 1024, 16384, 16, 1024, 1024],
-  [768, 768, 2048, 1024, 2048, 1024, 1024, 1024],
-  [768, 768, 16384, 1024, 16384, 1024, 1024, 1024],
-  [1024, 1024, 0, 1024, 2048, 16, 128, 128],
-  [1024, 1024, 0, 1024, 16384, 16, 1024, 1024],
-  [1024, 1024, 2048, 1024, 2048, 1024, 1024, 1024],
-  [1024, 1024, 16384, 1024, 16384, 1024, 1024, 1024],
-  [1280, 1280, 0, 2048, 4096, 16, 256, 256],
-  [1280, 1280, 0, 2048, 32768, 16, 2048, 2048],
-  [1280, 1280, 4096, 2048, 4096, 2048, 2048, 2048],
-  [1280, 1280, 32768, 2048, 32768, 2048, 2048, 2048],
-  [1536, 1536, 0, 2048, 4096, 16, 256, 256],
-  [1536, 1536, 0, 2048, 32768, 16, 2048, 2048],
-  [1536, 1536, 4096, 2048, 4096, 2048, 2048, 2048],
-  [1536, 1536, 32768, 2048, 32768, 2048, 2048, 2048],
-  [2048, 2048, 0, 2048, 4096, 16, 256, 256],
-  [2048, 2048, 0, 2048, 32768, 16, 2048, 2048],
-  [2048, 2048, 4096, 2048, 4096, 2048, 2048, 2048],
-  [2048, 2048, 32768, 2048, 32768, 2048, 2048, 2048],
-  [2560, 2560, 0, 4096, 8192, 16, 512, 512],
-  [2560, 2560, 0, 4096, 65536, 16, 4096, 4096],
-  [2560, 2560, 8192, 4096, 8192, 4096, 4096, 4096],
-  [2560, 2560, 65536, 4096, 65536, 4096, 4096, 4096],
-  [3072, 3072, 0, 4096, 8192, 16, 512, 512],
-  [3072, 3072, 0, 4096, 65536, 16, 4096, 4096],
-  [3072, 3072, 8192, 4096, 8192, 4096, 4096, 4096],
-  [3072, 3072, 65536, 4096, 65536, 4096, 4096, 4096],
-  [3584, 3584, 0, 4096, 8192, 16, 512, 512],
-  [3584, 3584, 0, 4096, 65536, 16, 4096, 4096],
-  [3584, 3584, 8192, 4096, 8192, 4096, 4096, 4096],
-  [3584, 3584, 65536, 4096, 65536, 4096, 4096, 4096],
-  [4096, 4096, 0, 4096, 8192, 16, 512, 512],
-  [4096, 4096, 0, 4096, 65536, 16, 4096, 4096],
-  [4096, 4096, 8192, 4096, 8192, 4096, 4096, 4096],
-  [4096, 4096, 65536, 4096, 65536, 4096, 4096, 4096],
-  [5120, 5120, 0, 8192, 16384, 16, 1024, 1024],
-  [5120, 5120, 0, 8192, 131072, 16, 8192, 8192],
-  [5120, 5120, 16384, 8192, 16384, 8192, 8192, 8192],
-  [5120, 5120, 131072, 8192, 131072, 8192, 8192, 8192],
-  [6144, 6144, 0, 8192, 16384, 16, 1024, 1024],
-  [6144, 6144, 0, 8192, 131072, 16, 8192, 8192],
-  [6144, 6144, 16384, 8192, 16384, 8192, 8192, 8192],
-  [6144, 6144, 131072, 8192, 131072, 8192, 8192, 8192],
-  [7168, 7168, 0, 8192, 16384, 16, 1024, 1024],
-  [7168, 7168, 0, 8192, 131072, 16, 8192, 8192],
-  [7168, 7168, 16384, 8192, 16384, 8192, 8192, 8192],
-  [7168, 7168, 131072, 8192, 131072, 8192, 8192, 8192],
-  [8192, 8192, 0, 8192, 16384, 16, 1024, 1024],
-  [8192, 8192, 0, 8192, 131072, 16, 8192, 8192],
-  [8192, 8192, 16384, 8192, 16384, 8192, 8192, 8192],
-  [8192, 8192, 131072, 8192, 131072, 8192, 8192, 8192],
-  [10240, 10240, 0, 16384, 32768, 16, 2048, 2048],
-  [10240, 10240, 0, 16384, 262144, 16, 16384, 16384],
-  [10240, 10240, 32768, 16384, 32768, 16384, 16384, 16384],
-  [10240, 10240, 262144, 16384, 262144, 16384, 16384, 16384],
-  [12288, 12288, 0, 16384, 32768, 16, 2048, 2048],
-  [12288, 12288, 0, 16384, 262144, 16, 16384, 16384],
-  [12288, 12288, 32768, 16384, 32768, 16384, 16384, 16384],
-  [12288, 12288, 262144, 16384, 262144, 16384, 16384, 16384],
-  [14336, 14336, 0, 16384, 32768, 16, 2048, 2048],
-  [14336, 14336, 0, 16384, 262144, 16, 16384, 16384],
-  [14336, 14336, 32768, 16384, 32768, 16384, 16384, 16384],
-  [14336, 14336, 262144, 16384, 262144, 16384, 16384, 16384],
-  [16384, 16384, 0, 16384, 32768, 16, 2048, 2048],
-  [16384, 16384, 0, 16384, 262144, 16, 16384, 16384],
-  [16384, 16384, 32768, 16384, 32768, 16384, 16384, 16384],
-  [16384, 16384, 262144, 16384, 262144, 16384, 16384, 16384],]
-
-end Formal
+end Formal.Generated.OneTime
