@@ -1,0 +1,1 @@
+"""A second verifier of hashquorum's circuit 2, written from the manual in docs/ alone."""
