@@ -49,7 +49,9 @@ def main() -> int:
     arguments = parser.parse_args()
     try:
         committee = trusted_id(arguments.committee)
-        print(report(verify(read(arguments.proof, MAX_BYTES), committee)), flush=True)
+        proof = verify(read(arguments.proof, MAX_BYTES), committee)
+        with open(1, "w", closefd=False) as output:  # So a failed write is raised here, once.
+            output.write(report(proof) + "\n")
     except Refused as cause:
         print(f"refused: {cause}", file=sys.stderr)
         return 1

@@ -1,5 +1,6 @@
 """Reads a proof file, and refuses any encoding but the one valid (formats.md, "The proof")."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from math import gcd
@@ -65,7 +66,8 @@ def parse(data: bytes, trusted_id: bytes) -> Proof:
     digest, total, equal = summary.take(32), summary.number(16), summary.number(1)
     if suite >= len(SUITES):
         raise CannotRun(f"suite {suite} is not known to this verifier")
-    require(1 <= n <= MAX_MEMBERS and max(root) < P and equal <= 1, "the summary is malformed")
+    possible = 1 <= n <= MAX_MEMBERS and max(root) < P and n <= total < n * 2**64
+    require(possible and (equal == 0 or (equal, total % n) == (1, 0)), "the summary is impossible")
 
     weights = [total // n] * n if equal else None
     if version == 2:
@@ -85,7 +87,7 @@ def bits_of(data: bytes) -> str:
 def read_weights(file: Reader, n: int) -> list[int]:
     least, step, w = file.number(8), file.number(8), file.number(1)
     size = (n * w + 7) // 8
-    require(1 <= w <= 64 and size <= MAX_WEIGHT_BYTES, "the weights have a wrong size")
+    require(1 <= w <= 64 and 17 + size <= MAX_WEIGHT_BYTES, "the weights have a wrong size")
     bits = bits_of(file.take(size))
     require("1" not in bits[n * w :], "a spare bit of the weights is set")
     steps = [int(bits[i : i + w][::-1], 2) for i in range(0, n * w, w)]
@@ -130,7 +132,7 @@ def read_signers(field: bytes, positions: bool, n: int, room: int) -> list[int]:
         bits = bits_of(field).rstrip("0")
         closed = bits.endswith("11") and field[-1] != 0
         require(closed, "a bitlist does not end just after its highest signer")
-        signers = [i for i, bit in enumerate(bits[:-1]) if bit == "1"]
+        signers = [bit.start() for bit in re.finditer("1", bits[:-1])]
     require(bool(signers), "a claim has no signer")
     require(signers[-1] < n, "a signer is not a member")
     require(len(signers) <= room, "there are over 2^21 signers")

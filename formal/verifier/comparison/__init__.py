@@ -1,0 +1,1 @@
+"""Compares hq_verifier with hq-verify. ../README.md says what it covers."""
