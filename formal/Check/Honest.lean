@@ -33,8 +33,10 @@ structure Sample where
   deriving Lean.FromJson
 
 def Sample.statement (sample : Sample) : Statement where
-  committee := sample.members.filterMap fun member => (Read.key member.kind).whole member.public_key.bytes
-  claims := sample.claims.map fun claim => ⟨claim.slot, littleEndian claim.message.bytes, claim.signers⟩
+  committee := sample.members.filterMap fun member =>
+    (Read.key member.kind).whole member.public_key.bytes
+  claims := sample.claims.map fun claim =>
+    ⟨claim.slot, littleEndian claim.message.bytes, claim.signers⟩
 
 def Sample.trace (sample : Sample) : Trace :=
   let rows (id : TableId) := sample.tables[id.ctorIdx]!
@@ -54,7 +56,8 @@ instance (H : Hashes) (table : Table) (row : Row) : Decidable (row.Meets H table
         (∀ named ∈ table.products, ∀ product ∈ named,
           row.value product.a * row.value product.b = row.value product.c) ↔ _)
 
-instance (messages : List (F × Nat × List F)) : Decidable (IsBalanced messages) := List.decidableBAll _ _
+instance (messages : List (F × Nat × List F)) : Decidable (IsBalanced messages) :=
+  List.decidableBAll _ _
 
 def given (what : String) (claim : Prop) [Decidable claim] : Except String (PLift claim) :=
   if holds : claim then pure ⟨holds⟩ else throw what
@@ -78,13 +81,16 @@ def checkSample (suite : Suite) (H : Hashes) (sample : Sample) : IO Unit := do
   if let some name := failure trace then ensure s!"the honest trace meets `{name}`" false
   -- So that the evaluation is seen to refuse. Column 1 is hashed, and column 0 only counts a fact.
   for (column, name) in [(1, "rows"), (0, "buses")] do
-    let col id row index := trace.col id row index + if (id, row, index) = (.oneTime, 0, column) then 1 else 0
+    let col id row index :=
+      trace.col id row index + if (id, row, index) = (.oneTime, 0, column) then 1 else 0
     ensure s!"a changed cell breaks `{name}`" (failure { trace with col } == some name)
 
   let signers := statement.claims.flatMap fun claim => claim.signers.map (claim, ·)
-  ensure "each signer has a signature" (0 < signers.length && signers.length == sample.signatures.length)
+  ensure "each signer has a signature"
+    (0 < signers.length && signers.length == sample.signatures.length)
   for (claim, member) in signers, stored in sample.signatures do
-    ensure s!"member {member}'s own signature is extracted" <| statement.committee[member]?.any fun key =>
+    ensure s!"member {member}'s own signature is extracted" <|
+      statement.committee[member]?.any fun key =>
       ((Read.signature key.kind).whole stored.bytes).any fun signature =>
         extract suite H statement trace claim member key = some (.signature signature)
   IO.println s!"a real trace meets the hypotheses, and gives back its {signers.length} signatures"

@@ -12,7 +12,8 @@ instance : FromJson F where
     if h : value < p then pure ⟨value, h⟩ else throw s!"{value} is no element"
 
 /-- The field of a JSON file that is named after a suite, or the whole file. -/
-def load (α : Type) [FromJson α] (path : System.FilePath) (field : Option String := none) : IO α := do
+def load (α : Type) [FromJson α] (path : System.FilePath) (field : Option String := none) :
+    IO α := do
   let json ← IO.ofExcept (Json.parse (← IO.FS.readFile path))
   IO.ofExcept (field.elim (fromJson? json) (json.getObjValAs? α))
 

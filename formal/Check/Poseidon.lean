@@ -27,7 +27,8 @@ def mixFours (state : Array F) : Array F :=
 def Poseidon.mix (poseidon : Poseidon) (isFull : Bool) (state : Array F) : Array F :=
   let width := state.size
   match poseidon.circulant, poseidon.diagonal, isFull with
-  | some column, _, _ => state.mapIdx fun i _ => total width fun j => column[(i + width - j) % width]! * state[j]!
+  | some column, _, _ => state.mapIdx fun i _ => total width fun j =>
+    column[(i + width - j) % width]! * state[j]!
   | _, some diagonal, false =>
     let sum := total width (state[·]!)
     state.mapIdx fun i own => own * diagonal[i]! + sum
@@ -45,6 +46,7 @@ def Poseidon.permute {w : Nat} (poseidon : Poseidon) (input : Vector F w) : Vect
 def Permutations.hashes (permutations : Permutations) : Hashes :=
   let lengths := limbs 24 ([5, 2, 46, 8].foldl (· * 2 ^ 32 + ·) 0)
   let wide := permutations.wide.permute
-  ⟨permutations.narrow.permute, wide, pad 9 (List.zipWith (· + ·) lengths.toList (wide lengths).toList)⟩
+  ⟨permutations.narrow.permute, wide,
+    pad 9 (List.zipWith (· + ·) lengths.toList (wide lengths).toList)⟩
 
 end Formal

@@ -40,7 +40,8 @@ def unprovable : List String := ["shortened", "vers1-slh-dsa"]
 def checkVectors (H : Hashes) (path : System.FilePath) : IO Unit := do
   let { kind, cases } ← load Vectors path
   for case in cases do
-    ensure s!"{path}: {case.name}" (case.isAccepted H kind == (case.valid && case.name ∉ unprovable))
+    ensure s!"{path}: {case.name}"
+      (case.isAccepted H kind == (case.valid && case.name ∉ unprovable))
   let accepted := cases.countP (·.isAccepted H kind)
   ensure s!"{path} has cases of both verdicts" (0 < accepted && accepted < cases.length)
   IO.println s!"{path}: {accepted} accepted and {cases.length - accepted} refused, as they should be"

@@ -44,7 +44,8 @@ def Trace.bpqs (trace : Trace) (fact : Fact F) : Bpqs :=
   let path := trace.path (trace.rows .bpqs).length
   (trace.bpqsRow fact).elim default fun row =>
     if row.eval Bpqs.pairLeft = 1 then .left (path (Bpqs.leftTop.map row.eval)) (row.cols 8 43)
-    else if row.eval Bpqs.pairRight = 1 then .right (row.cols 8 35) (path (Bpqs.rightTop.map row.eval))
+    else if row.eval Bpqs.pairRight = 1 then
+      .right (row.cols 8 35) (path (Bpqs.rightTop.map row.eval))
     else .single (path fact)
 
 /-- The signature on `vote` that leads to the root of `key`. -/
@@ -71,7 +72,8 @@ def Statement.inputs (H : Hashes) (statement : Statement) : List (List F) :=
   let committee := statement.committee
   (List.range (committee.depth + 1)).flatMap
       (fun height => (List.range committee.length).filterMap (committee.input H height)) ++
-    statement.claims.flatMap (fun claim => claim.subjectInput H :: listInputs H 258 (slotBlocks claim.slot)) ++
+    statement.claims.flatMap
+      (fun claim => claim.subjectInput H :: listInputs H 258 (slotBlocks claim.slot)) ++
     listInputs H 260 (statement.records H)
 
 inductive Extracted

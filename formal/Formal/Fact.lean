@@ -99,7 +99,8 @@ def voteAt (start : Nat) : Vote Expr :=
 def Row.vote (row : Row) (start : Nat) : Vote F :=
   ⟨row.cols 9 start, row.col (start + 9), row.col (start + 10), row.col (start + 11)⟩
 
-@[simp↓] theorem eval_vote {row : Row} {start : Nat} : (voteAt start).map row.eval = row.vote start := by
+@[simp↓] theorem eval_vote {row : Row} {start : Nat} :
+    (voteAt start).map row.eval = row.vote start := by
   simp [voteAt, Row.vote]
 
 /-- All of a table's messages, each as a count and a fact. -/
@@ -112,7 +113,8 @@ abbrev Table.SendsOnly (table : Table) (sends : Sends) : Prop :=
 def Row.sent (row : Row) (sends : Sends) : List (F × Fact F) :=
   sends.map fun (count, fact) => (row.eval count, fact.map row.eval)
 
-/-- Every message of the row is a requirement with a count of 0 or 1, or has a fact in `provides`. -/
+/-- Every message of the row is a requirement with a count of 0 or 1, or has a fact in `provides`.
+-/
 def Row.ProvidesOnly (row : Row) (sends : Sends) (provides : Fact F → Prop) : Prop :=
   ∀ message ∈ sends, ¬ IsBit (row.eval message.1) → provides (message.2.map row.eval)
 

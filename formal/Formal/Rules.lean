@@ -1,4 +1,6 @@
-/-! The terms in which `Generated` describes the tables. See "A table is data" in `docs/circuit.md`. -/
+/-!
+The terms in which `Generated` describes the tables. See "A table is data" in `docs/circuit.md`.
+-/
 
 namespace Formal
 

@@ -4,7 +4,8 @@ import Formal.Facts.Xmss
 
 namespace Formal
 open Tables
-variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace} {row : Row} {a : Address}
+variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace} {row : Row}
+variable {a : Address}
 
 def Row.IsAt (row : Row) (a : Address) : Prop :=
   row.eval Bpqs.side = a.side ∧ row.col 26 = a.block ∧ row.eval Bpqs.position = a.position ∧
@@ -19,27 +20,33 @@ theorem Row.IsAt.tweak (isAt : row.IsAt a) (tag : Nat) (small : tag < 2 ^ 17 := 
   have remainder : a.tweak tag % p = tag + a.side + a.position * 2 ^ 22 := by
     rw [Address.tweak, Nat.add_mul_mod_self_right, Nat.mod_eq_of_lt low]
   refine ⟨?_, ?_, by rw [carryAt, remainder, p_eq]; omega⟩
-  · rw [cast_eq_cast.2 (Nat.mod_mod ..).symm, remainder, Nat.mul_comm, cast_add, cast_add, cast_mul, side, position]
+  · rw [cast_eq_cast.2 (Nat.mod_mod ..).symm, remainder, Nat.mul_comm, cast_add, cast_add, cast_mul,
+      side, position]
     rfl
   · rw [Address.tweak, Nat.add_mul_div_right _ _ (by decide), Nat.div_eq_of_lt low, Nat.zero_add,
       Nat.mul_comm, cast_mul, block]
     rfl
 
 theorem Row.IsAt.node (isAt : row.IsAt a) (tag : Nat) (small : tag < 2 ^ 17 := by omega) :
-    H.node (row.cols 5 19) (a.tweak tag) (row.cols 8 35) (row.cols 8 43) = Bpqs.hashed H row tag := by
+    H.node (row.cols 5 19) (a.tweak tag) (row.cols 8 35) (row.cols 8 43) =
+      Bpqs.hashed H row tag := by
   rw [Hashes.node, Formal.tweak, (isAt.tweak tag).1, (isAt.tweak tag).2.1, Bpqs.hashed]
 
-theorem Row.IsAt.onMessage (isAt : row.IsAt a) {slot message : Nat} (is : (row.vote 7).Is trace slot message) :
+theorem Row.IsAt.onMessage (isAt : row.IsAt a) {slot message : Nat}
+    (is : (row.vote 7).Is trace slot message) :
     Bpqs.onMessage.map row.eval =
-      .oneTime (Use.ofMessageKey a slot).context (limbs 9 message) (row.cols 5 19) (row.cols 8 35) := by
+      .oneTime (Use.ofMessageKey a slot).context (limbs 9 message)
+        (row.cols 5 19) (row.cols 8 35) := by
   have low : row.col 16 = _ := is.slotLow
   have high : row.col 17 = _ := is.slotHigh
-  simp only [Use.context, Use.ofMessageKey, isAt.tweak 8, isAt.tweak 12, isAt.tweak (4 + slot % 2 ^ 8 * 2 ^ 8)]
+  simp only [Use.context, Use.ofMessageKey, isAt.tweak 8, isAt.tweak 12,
+    isAt.tweak (4 + slot % 2 ^ 8 * 2 ^ 8)]
   rw [Nat.mul_comm, cast_add, cast_mul, ← low, ← high, ← is.message]
   simp [Row.vote]
 
 theorem Row.IsAt.onNextBlock (isAt : row.IsAt a) : Bpqs.onNextBlock.map row.eval =
-    .oneTime (Use.ofFallbackKey a).context (pad 9 (row.cols 8 43).toList) (row.cols 5 19) (row.cols 8 35) := by
+    .oneTime (Use.ofFallbackKey a).context (pad 9 (row.cols 8 43).toList) (row.cols 5 19)
+      (row.cols 8 35) := by
   simp only [Use.context, Use.ofFallbackKey, isAt.tweak 16, isAt.tweak 20, isAt.tweak 24, Fact.map,
     vec_map, eval_getD]
   simp [pad]
@@ -59,7 +66,8 @@ include proves
 theorem bpqs_row (required : trace.Required (a.fact vote par node)) (side : a.side < 3)
     (position : a.position ≤ 256) :
     ∃ row ∈ trace.rows .bpqs, trace.bpqsRow (a.fact vote par node) = some row ∧ row.IsAt a ∧
-      Bpqs.Step H trace.Required row ∧ vote = row.vote 7 ∧ par = row.cols 5 19 ∧ node = row.cols 8 51 := by
+      Bpqs.Step H trace.Required row ∧ vote = row.vote 7 ∧ par = row.cols 5 19 ∧
+        node = row.cols 8 51 := by
   obtain ⟨row, found, member, active, same⟩ := find?_of_exists
     (P := (Bpqs.Provides · (a.fact vote par node))) <|
     (proves.provider required).resolve_left fun ⟨row, _, _, same⟩ => by
@@ -69,11 +77,13 @@ theorem bpqs_row (required : trace.Required (a.fact vote par node)) (side : a.si
   obtain ⟨value, _, bits⟩ := Bpqs.position_lt (suite := suite) (proves.meets member)
   have := cast_inj (place.trans bits)
   exact ⟨row, member, found, ⟨onSide.symm, block.symm, place.symm, side, by omega⟩,
-    Bpqs.step (suite := suite) (proves.meets member) (Trace.requires member) active, vote.trans eval_vote,
+    Bpqs.step (suite := suite) (proves.meets member) (Trace.requires member) active,
+      vote.trans eval_vote,
     par.trans eval_cols, node.trans eval_cols⟩
 
 theorem path_node {slot message rows : Nat} (is : vote.Is trace slot message)
-    (required : trace.Required (a.fact vote par node)) (side : a.side < 3) (position : a.position ≤ 256)
+    (required : trace.Required (a.fact vote par node)) (side : a.side < 3)
+      (position : a.position ≤ 256)
     (enough : trace.rowsFrom a ≤ rows) (shallow : a.block + rows ≤ 2 ^ 18)
     (unpaired : 0 < a.side + a.block + a.position ∨
       ∀ row ∈ trace.bpqsRow (a.fact vote par node), row.col 5 ≠ 1 ∧ row.col 6 ≠ 1) :
@@ -99,7 +109,8 @@ theorem path_node {slot message rows : Nat} (is : vote.Is trace slot message)
   have inRange : a.block < 2 ^ 22 ∧ a.position < 256 := by omega
   simp only [Bpqs.Step] at step
   rw [if_neg fun h => notAtTop (.inl h) (if_pos h ▸ step).1] at step
-  rw [if_neg fun h => notAtTop (.inr h) (if_pos h ▸ step).1, isAt.onMessage is, isAt.onNextBlock] at step
+  rw [if_neg fun h => notAtTop (.inr h) (if_pos h ▸ step).1, isAt.onMessage is, isAt.onNextBlock]
+    at step
   rw [Trace.path, found]
   simp only [Option.elim]
   rw [isAt.onMessage is, isAt.onNextBlock]
@@ -108,43 +119,53 @@ theorem path_node {slot message rows : Nat} (is : vote.Is trace slot message)
   split <;> rename_i rule <;> rw [eval_col] at rule <;> simp only [rule, if_true, if_false] at step
   · simp [Path.node, inRange, proves.wots_leaf step.1, step.2]
   split <;> rename_i rule <;> rw [eval_col] at rule <;> simp only [rule, if_true, if_false] at step
-  · have inner : Bpqs.inner.map row.eval = .reached (row.vote 7) (row.cols 5 43) 3 0 32 (row.cols 8 35) := by
+  · have inner : Bpqs.inner.map row.eval =
+      .reached (row.vote 7) (row.cols 5 43) 3 0 32 (row.cols 8 35) := by
       simp
     rw [inner] at step ⊢
     simp [Path.node, inRange, proves.xmss_root is step.1, step.2.1, ← step.2.2, isAt.node 32]
   split <;> rename_i rule <;> rw [eval_col] at rule <;> simp only [rule, if_true, if_false] at step
   · have next : Bpqs.next.map row.eval =
-        Address.fact { a with position := a.position + 1 } (row.vote 7) (row.cols 5 19) (row.cols 8 43) := by
+        Address.fact { a with position := a.position + 1 }
+          (row.vote 7) (row.cols 5 19) (row.cols 8 43) := by
       simp [Address.fact, ← onSide, ← block, ← place, cast_add]
     rw [next] at step ⊢
-    have := ih rows (by omega) step.1 side (by simp; omega) (by omega) (by simp; omega) (.inl (by simp; omega))
+    have := ih rows (by omega) step.1 side (by simp; omega) (by omega) (by simp; omega)
+        (.inl (by simp; omega))
     simp [Path.node, inRange, this, step.2, isAt.node 28]
   · have next : Bpqs.nextBlock.map row.eval =
-        Address.fact { a with block := a.block + 1, position := 0 } (row.vote 7) (row.cols 5 19) (row.cols 8 43) := by
+        Address.fact { a with block := a.block + 1, position := 0 }
+          (row.vote 7) (row.cols 5 19) (row.cols 8 43) := by
       simp [Address.fact, ← onSide, ← block, cast_add]
     rw [next] at step ⊢
-    have := ih rows (by omega) step.2.1 side (by simp) (by omega) (by simp; omega) (.inl (by simp; omega))
+    have := ih rows (by omega) step.2.1 side (by simp) (by omega) (by simp; omega)
+        (.inl (by simp; omega))
     simp [Path.node, inRange, this, proves.wots_leaf step.1, step.2.2]
 
 theorem bpqs_root {slot message : Nat} (is : vote.Is trace slot message)
     (required : trace.Required (.reached vote par 0 0 0 node)) :
     (trace.bpqs (.reached vote par 0 0 0 node)).root H par slot message = some node := by
-  have top (side : Nat) {node : Digest} (required : trace.Required (Address.fact { side } vote par node)) small :=
+  have top (side : Nat) {node : Digest}
+      (required : trace.Required (Address.fact { side } vote par node)) small :=
     proves.path_node (rows := (trace.rows .bpqs).length) is required small (Nat.zero_le _)
       List.countP_le_length (by simpa using proves.length_le .bpqs)
   obtain ⟨row, -, found, isAt, step, rfl, rfl, rfl⟩ :=
     proves.bpqs_row (a := { side := 0 }) required (by decide) (by decide)
-  have left : Bpqs.leftTop.map row.eval = Address.fact { side := 1 } (row.vote 7) (row.cols 5 19) (row.cols 8 35) := by
+  have left : Bpqs.leftTop.map row.eval =
+      Address.fact { side := 1 } (row.vote 7) (row.cols 5 19) (row.cols 8 35) := by
     simp [Address.fact]
-  have right : Bpqs.rightTop.map row.eval = Address.fact { side := 2 } (row.vote 7) (row.cols 5 19) (row.cols 8 43) := by
+  have right : Bpqs.rightTop.map row.eval =
+      Address.fact { side := 2 } (row.vote 7) (row.cols 5 19) (row.cols 8 43) := by
     simp [Address.fact]
   simp only [Bpqs.Step] at step
   rw [Trace.bpqs, show trace.bpqsRow (.reached _ _ 0 0 0 _) = _ from found]
   simp only [Option.elim]
   rw [left, right] at step ⊢
-  split <;> rename_i notLeft <;> rw [eval_col] at notLeft <;> simp only [notLeft, if_true, if_false] at step
+  split <;> rename_i notLeft <;> rw [eval_col] at notLeft <;>
+    simp only [notLeft, if_true, if_false] at step
   · simp [Bpqs.root, top 1 step.2.1 (by decide) (.inl (by decide)), step.2.2, isAt.node 36]
-  split <;> rename_i notRight <;> rw [eval_col] at notRight <;> simp only [notRight, if_true, if_false] at step
+  split <;> rename_i notRight <;> rw [eval_col] at notRight <;>
+    simp only [notRight, if_true, if_false] at step
   · simp [Bpqs.root, top 2 step.2.1 (by decide) (.inl (by decide)), step.2.2, isAt.node 36]
   · exact top 0 required (by decide) (.inr (by simp [found, notLeft, notRight]))
 

@@ -12,7 +12,8 @@ import Formal.Tables.Xmss
 
 namespace Formal
 open Tables
-variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace} {id : TableId} {row : Row}
+variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace} {id : TableId}
+variable {row : Row}
 
 def TableId.sends : TableId → Sends
   | .oneTime => OneTime.sends
@@ -36,7 +37,8 @@ def TableId.Provides : TableId → Row → Fact F → Prop
 
 /-- Some row sends the fact with a count of 1. -/
 def Trace.Required (trace : Trace) (fact : Fact F) : Prop :=
-  ∃ id, ∃ row ∈ trace.rows id, ∃ message ∈ id.sends, row.eval message.1 = 1 ∧ message.2.map row.eval = fact
+  ∃ id, ∃ row ∈ trace.rows id, ∃ message ∈ id.sends, row.eval message.1 = 1 ∧
+    message.2.map row.eval = fact
 
 theorem Trace.requires (member : row ∈ trace.rows id) : row.Requires id.sends trace.Required :=
   fun message sent one => ⟨id, row, member, message, sent, one, rfl⟩
@@ -80,7 +82,8 @@ theorem height_le (id : TableId) : trace.height id ≤ 2 ^ 18 :=
     (id, trace.height id) (List.mem_map_of_mem id.mem_all)
 
 theorem has_list_row : 0 < trace.height .list :=
-  (by decide +kernel : ∀ shape ∈ shapes, ∀ entry ∈ shape, entry.1 = .list → 0 < entry.2) _ proves.shape
+  (by decide +kernel : ∀ shape ∈ shapes, ∀ entry ∈ shape, entry.1 = .list → 0 < entry.2) _
+    proves.shape
     (.list, trace.height .list) (List.mem_map_of_mem (TableId.mem_all _)) rfl
 
 theorem length_le (id : TableId) : (trace.rows id).length ≤ 2 ^ 18 := by
@@ -97,12 +100,14 @@ theorem row_eq {other : Row} (a : row ∈ trace.rows id) (b : other ∈ trace.ro
 theorem few_messages : (trace.messages suite).length < 2130706433 := by
   have each : ∀ id ∈ TableId.all, id.sends.length ≤ 300 := by decide +kernel
   refine Nat.lt_of_le_of_lt (length_flatMap_le (k := 2 ^ 18 * 300) fun id listed => ?_) (by decide)
-  refine Nat.le_trans (length_flatMap_le fun row _ => ?_) (Nat.mul_le_mul_right _ (proves.length_le id))
+  refine Nat.le_trans (length_flatMap_le fun row _ => ?_)
+    (Nat.mul_le_mul_right _ (proves.length_le id))
   simpa only [messages_eq, List.length_map] using each id listed
 
 theorem twin {message : Expr × Fact Expr} (member : row ∈ trace.rows id) (sent : message ∈ id.sends)
     (nonzero : row.eval message.1 ≠ 0) :
-    ∃ id', ∃ row' ∈ trace.rows id', ∃ other ∈ id'.sends, other.2.map row'.eval = message.2.map row.eval ∧
+    ∃ id', ∃ row' ∈ trace.rows id', ∃ other ∈ id'.sends,
+      other.2.map row'.eval = message.2.map row.eval ∧
       row'.eval other.1 ≠ 0 ∧ row'.eval other.1 ≠ row.eval message.1 := by
   obtain ⟨_, listed, same, counts⟩ := proves.buses.twin proves.few_messages
     (mem_messages.2 ⟨id, row, member, message, sent, rfl⟩) nonzero
@@ -112,7 +117,8 @@ theorem twin {message : Expr × Fact Expr} (member : row ∈ trace.rows id) (sen
 theorem provided {fact : Fact F} (required : trace.Required fact) :
     ∃ id, ∃ row ∈ trace.rows id, id.Provides row fact := by
   obtain ⟨_, _, member, _, sent, one, rfl⟩ := required
-  obtain ⟨id, row, member, other, sent, same, counts⟩ := proves.twin member sent (one ▸ zero_ne_one.symm)
+  obtain ⟨id, row, member, other, sent, same, counts⟩ :=
+    proves.twin member sent (one ▸ zero_ne_one.symm)
   have only : row.ProvidesOnly id.sends (id.Provides row) :=
     match id, proves.meets member with
     | .oneTime, meets => OneTime.providesOnly (suite := suite) meets

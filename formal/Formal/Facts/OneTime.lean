@@ -27,7 +27,8 @@ theorem isClosed {row : Row} (member : row ∈ trace.rows .oneTime) : OneTime.Is
     · contradiction
   intro message sent nonzero unsigned
   have onBus : message.2.encode.1 = 0 := by
-    rcases OneTime.mem_sends.1 sent with ⟨_, _, rfl | rfl⟩ | ⟨_, _, rfl⟩ | rfl <;> first | rfl | contradiction
+    rcases OneTime.mem_sends.1 sent with ⟨_, _, rfl | rfl⟩ | ⟨_, _, rfl⟩ | rfl <;>
+      first | rfl | contradiction
   obtain ⟨id, twin, member', other, sent', same, counts⟩ := proves.twin member sent nonzero
   obtain ⟨rfl, own⟩ := onlyHere id id.mem_all other sent' <| by
     simpa only [Fact.encode_map, onBus] using congrArg (·.encode.1) same
@@ -40,12 +41,14 @@ theorem wots_leaf {use : Use} {payload : Payload} {par : Par} {leaf : Digest}
     (required : trace.Required (.oneTime use.context payload par leaf)) :
     (trace.wots (.oneTime use.context payload par leaf)).leaf H par use payload = some leaf := by
   obtain ⟨row, found, member, same⟩ := find?_of_exists
-    (P := fun row : Row => .oneTime use.context payload par leaf = OneTime.signed.map row.eval) <| by
+    (P := fun row : Row => .oneTime use.context payload par leaf = OneTime.signed.map row.eval) <|
+      by
       obtain ⟨row, member, same | ⟨_, _, wrong⟩⟩ := proves.provider required
       · exact ⟨row, member, same⟩
       · cases wrong
   rw [Trace.wots, found]
   obtain ⟨tweaks, rfl, rfl, rfl⟩ := Fact.oneTime.inj same
-  exact OneTime.signature_leaf (proves.meets member) (proves.isClosed member) tweaks.symm proves.capacity
+  exact OneTime.signature_leaf (proves.meets member) (proves.isClosed member) tweaks.symm
+    proves.capacity
 
 end Formal.Trace.Proves

@@ -5,7 +5,8 @@ import Formal.Facts.Xmss
 
 namespace Formal
 open Tables
-variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace} {claim : Claim} {row : Row}
+variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace} {claim : Claim}
+variable {row : Row}
 
 theorem length_slotFields (slot : Nat) : (slotFields slot).length = 105 := by
   simp [slotFields, slotTweaks, tweak, length_flatMap_range (f := turn slot) (k := 3) fun _ => rfl,
@@ -22,8 +23,10 @@ include unbroken
 
 /-- Whoever requires the digest of the first records requires each of them. -/
 theorem entries {count : Nat} {following : F} (le : count ≤ (statement.records H).length)
-    (required : trace.Required (.prefix following (listDigest H 260 ((statement.records H).take count)))) :
-    ∀ record ∈ (statement.records H).take count, ∃ rank, trace.Required (.entry 260 rank record) := by
+    (required : trace.Required
+      (.prefix following (listDigest H 260 ((statement.records H).take count)))) :
+    ∀ record ∈ (statement.records H).take count, ∃ rank, trace.Required (.entry 260 rank record) :=
+      by
   have own {n : Nat} (h : n < (statement.records H).length) : _ ∈ statement.inputs H :=
     List.mem_append_right _ (mem_listInputs h)
   induction count generalizing following with
@@ -45,7 +48,8 @@ theorem entries {count : Nat} {following : F} (le : count ≤ (statement.records
     · simp
     refine ih (following := row.eval (List.following + 1)) (by omega) ?_
     rw [before]
-    refine List.shorter_required (suite := suite) (unbroken.meets member) (Trace.requires member) active ?_
+    refine List.shorter_required (suite := suite) (unbroken.meets member) (Trace.requires member)
+      active ?_
     rw [← eval_cols, ← before, listDigest_take (by omega)]
     exact unbroken.nonzero (own _)
 
@@ -67,10 +71,12 @@ theorem slot_fields (made : claim ∈ statement.claims) (member : row ∈ trace.
     slotFields claim.slot = (row.cols 105 0).toList := by
   have length : (slotBlocks claim.slot).length = 7 := rfl
   have blocks (last : Nat) (h : last < 7)
-      (digest : listDigest H 258 ((slotBlocks claim.slot).take (last + 1)) = (Slot.after last).map row.eval) :
+      (digest : listDigest H 258 ((slotBlocks claim.slot).take (last + 1)) =
+        (Slot.after last).map row.eval) :
       ∀ i < 15 * (last + 1), (slotFields claim.slot).getD i 0 = row.col i := by
     induction last using Nat.strongRecOn with | _ last ih
-    have input := unbroken.same_input (mem_inputs_of_claim made (.tail _ (mem_listInputs (length ▸ h))))
+    have input := unbroken.same_input
+        (mem_inputs_of_claim made (.tail _ (mem_listInputs (length ▸ h))))
       member (Slot.hashes (suite := suite) last (by simpa)) ((listDigest_take _).symm.trans digest)
     rw [Slot.input, eval_stepOf] at input
     obtain ⟨block, before⟩ := step_inj input
@@ -81,7 +87,8 @@ theorem slot_fields (made : claim ∈ statement.claims) (member : row ∈ trace.
     · obtain _ | last := last
       · omega
       · exact ih last (by omega) (by omega)
-          (before.trans (Slot.linked (suite := suite) (unbroken.meets member) (by omega)).symm) i (by omega)
+          (before.trans (Slot.linked (suite := suite) (unbroken.meets member) (by omega)).symm) i
+            (by omega)
   refine List.ext_getElem (by simp [length_slotFields]) fun i h small => ?_
   simpa [Row.cols, h] using
     blocks 6 (by omega) (by rwa [List.take_of_length_le (by omega)]) i (by simpa using small)
@@ -90,10 +97,12 @@ theorem vote_is (made : claim ∈ statement.claims) (member : row ∈ trace.rows
     (active : row.eval Run.active = 1)
     (subject : H.c24 (claim.subjectInput H) = (compressed (.wide 0) Run.input).map row.eval) :
     (row.vote 1).Is trace claim.slot claim.message := by
-  have input := unbroken.same_input (mem_inputs_of_claim made (.head _)) member (Run.hashes (suite := suite)) subject
+  have input := unbroken.same_input (mem_inputs_of_claim made (.head _)) member
+      (Run.hashes (suite := suite)) subject
   rw [Run.input, eval_stepOf] at input
   obtain ⟨message, slotDigest⟩ := step_inj input
-  obtain ⟨slot, listed, same | wrong⟩ := unbroken.provider (Run.slot_required (Trace.requires member) active)
+  obtain ⟨slot, listed, same | wrong⟩ :=
+    unbroken.provider (Run.slot_required (Trace.requires member) active)
   case inr => cases wrong
   obtain ⟨number, low, high, digest⟩ := Fact.slot.inj same
   have fields : _ = slot.col 0 :: slot.col 1 :: (slot.cols 103 2).toList :=
@@ -110,10 +119,14 @@ theorem vote_is (made : claim ∈ statement.claims) (member : row ∈ trace.rows
 /-- Each signer has a run row with the claim's vote, which requires that the signer signed it. -/
 theorem signer {member : Nat} (made : claim ∈ statement.claims) (signs : member ∈ claim.signers) :
     ∃ row, trace.runRow (claim.record H (member / 30)) = some row ∧
-      (row.vote 1).Is trace claim.slot claim.message ∧ trace.Required (.signed (row.vote 1) member) := by
-  obtain ⟨row, found, listed, active, record⟩ := unbroken.run_row (record := claim.record H (member / 30)) <|
-    List.mem_flatMap.2 ⟨claim, made, List.mem_map_of_mem (List.mem_eraseDups.2 (List.mem_map_of_mem signs))⟩
-  simp only [Claim.record, Run.record, List.map_append, eval_toList, toList_append_inj, List.map_cons,
+      (row.vote 1).Is trace claim.slot claim.message ∧
+        trace.Required (.signed (row.vote 1) member) := by
+  obtain ⟨row, found, listed, active, record⟩ :=
+    unbroken.run_row (record := claim.record H (member / 30)) <|
+    List.mem_flatMap.2 ⟨claim, made,
+      List.mem_map_of_mem (List.mem_eraseDups.2 (List.mem_map_of_mem signs))⟩
+  simp only [Claim.record, Run.record, List.map_append, eval_toList, toList_append_inj,
+    List.map_cons,
     List.cons.injEq, (Run.bits (suite := suite) (unbroken.meets listed)).binary_eq] at record
   obtain ⟨subject, run, bits, -⟩ := record
   have small (bit : Nat → Bool) : ofBits ((List.range 30).map bit) < 2130706433 :=
@@ -123,7 +136,8 @@ theorem signer {member : Nat} (made : claim ∈ statement.claims) (signs : membe
     (List.mem_range.2 offset)
   rw [Nat.div_add_mod, decide_eq_decide] at set
   have required := Run.signed_required (Trace.requires listed) offset (set.1 signs)
-  rw [Fact.map, eval_vote, eval_add, eval_scale, ← run, eval_num, ← cast_mul, ← cast_add, Nat.div_add_mod] at required
+  rw [Fact.map, eval_vote, eval_add, eval_scale, ← run, eval_num, ← cast_mul, ← cast_add,
+    Nat.div_add_mod] at required
   exact ⟨row, found, unbroken.vote_is made listed active subject, required⟩
 
 end Unbroken

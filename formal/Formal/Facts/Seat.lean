@@ -18,14 +18,16 @@ theorem mem_inputs_of_committee {height index : Nat} {input : List F}
     (low : height ≤ statement.committee.depth) (small : index < statement.committee.length)
     (h : statement.committee.input H height index = some input) : input ∈ statement.inputs H :=
   List.mem_append_left _ <| List.mem_append_left _ <|
-    List.mem_flatMap.2 ⟨height, List.mem_range.2 (by omega), List.mem_filterMap.2 ⟨index, by simpa, h⟩⟩
+    List.mem_flatMap.2 ⟨height, List.mem_range.2 (by omega),
+      List.mem_filterMap.2 ⟨index, by simpa, h⟩⟩
 
 /-- A node above the root would need one above it, and so on through more rows than there are. -/
 theorem Trace.Proves.nothing_above_root (proves : trace.Proves suite H statement) {row : Row}
     (member : row ∈ trace.rows .roster) (active : row.eval Roster.active = 1) :
     row.eval Roster.depth + 1 ≠ 0 := fun above => by
   have each (k : Nat) (h : k < 2 ^ 18 + 1) :
-      ∃ row ∈ trace.rows .roster, row.eval Roster.active = 1 ∧ row.eval Roster.depth + 1 + k = 0 := by
+      ∃ row ∈ trace.rows .roster, row.eval Roster.active = 1 ∧ row.eval Roster.depth + 1 + k = 0 :=
+        by
     induction k with
     | zero => exact ⟨row, member, active, by rw [above]; rfl⟩
     | succ k ih =>
@@ -38,11 +40,13 @@ theorem Trace.Proves.nothing_above_root (proves : trace.Proves suite H statement
       · refine ⟨parent, member, active, ?_⟩
         rw [← depth, (Fact.seat.inj same).1, Nat.add_comm k, cast_add]
         exact (Lean.Grind.Semiring.add_assoc ..).symm
-  have := pigeonhole (items := trace.rows .roster) (fun row => (0 - (row.eval Roster.depth + 1)).val)
+  have := pigeonhole (items :=
+    trace.rows .roster) (fun row => (0 - (row.eval Roster.depth + 1)).val)
     fun k (h : k < 2 ^ 18 + 1) => by
       obtain ⟨row, member, -, depth⟩ := each k h
       refine ⟨row, member, ?_⟩
-      rw [← depth, Lean.Grind.Semiring.add_comm _ (k : F), Lean.Grind.AddCommGroup.add_sub_cancel, val_cast]
+      rw [← depth, Lean.Grind.Semiring.add_comm _ (k : F), Lean.Grind.AddCommGroup.add_sub_cancel,
+        val_cast]
       omega
   have := proves.length_le .roster
   omega
@@ -52,7 +56,8 @@ theorem Unbroken.seat (unbroken : Unbroken suite H statement trace) {depth heigh
     {digest : Digest} (levels : depth + height = statement.committee.depth)
     (required : trace.Required (.seat depth index digest)) :
     ∃ place < 2 ^ depth, index = (place : Nat) ∧
-      (place * 2 ^ height < statement.committee.length → digest = statement.committee.node H height place) := by
+      (place * 2 ^ height < statement.committee.length → digest =
+        statement.committee.node H height place) := by
   have shallow := unbroken.wellFormed.depth_le
   induction depth generalizing height index digest with
   | zero =>
@@ -71,7 +76,8 @@ theorem Unbroken.seat (unbroken : Unbroken suite H statement trace) {depth heigh
     have opened := Roster.premise (Trace.requires member) active
     rw [Fact.map, own] at opened
     obtain ⟨parent, _, number, node⟩ := ih (height := height + 1) (by omega) opened
-    refine ⟨2 * parent + side, by omega, by rw [eval_add, eval_scale, number, cast_add, cast_mul]; rfl,
+    refine ⟨2 * parent + side,
+      by omega, by rw [eval_add, eval_scale, number, cast_add, cast_mul]; rfl,
       fun populated => ?_⟩
     have above : parent * 2 ^ (height + 1) < statement.committee.length := by
       rw [Nat.pow_succ, Nat.mul_comm _ 2, ← Nat.mul_assoc]
@@ -79,7 +85,8 @@ theorem Unbroken.seat (unbroken : Unbroken suite H statement trace) {depth heigh
     have small : parent < statement.committee.length :=
       Nat.lt_of_le_of_lt (Nat.le_mul_of_pos_right _ (Nat.two_pow_pos _)) above
     have input : statement.committee.input H (height + 1) parent = some _ := if_pos above
-    have same := unbroken.same_input (mem_inputs_of_committee (by omega) small input) member (Roster.hashes (suite := suite))
+    have same := unbroken.same_input (mem_inputs_of_committee (by omega) small input) member
+        (Roster.hashes (suite := suite))
       (by rw [node above, Committee.node, input]; rfl)
     have children := pad_inj same (by simp [Roster.input]) (by simp)
     simp only [Roster.input, List.map_append, List.map_cons, List.cons_append, List.nil_append,

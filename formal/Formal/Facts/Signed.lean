@@ -9,7 +9,8 @@ variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace}
 
 theorem Unbroken.signed (unbroken : Unbroken suite H statement trace) {vote : Vote F}
     {slot message member : Nat} {key : Key} (is : vote.Is trace slot message)
-    (seated : statement.committee[member]? = some key) (required : trace.Required (.signed vote member)) :
+    (seated : statement.committee[member]? = some key)
+      (required : trace.Required (.signed vote member)) :
     key.Accepts H slot message (trace.signature vote key) := by
   obtain ⟨row, listed, active, same⟩ := unbroken.provider required
   obtain ⟨rfl, index⟩ := Fact.signed.inj same
@@ -24,7 +25,8 @@ theorem Unbroken.signed (unbroken : Unbroken suite H statement trace) {vote : Vo
     have := Nat.pow_le_pow_right (n := 2) (by decide) unbroken.wellFormed.depth_le
     exact cast_inj (index.trans number)
   have input : statement.committee.input H 0 member = some _ := congrArg (Option.map _) seated
-  have same := unbroken.same_input (mem_inputs_of_committee (Nat.zero_le _) inCommittee input) listed
+  have same := unbroken.same_input (mem_inputs_of_committee (Nat.zero_le _) inCommittee input)
+      listed
     (Signer.hashes (suite := suite)) (by rw [leaf (by simpa), Committee.node, input]; rfl)
   have parts := pad_inj same (by simp [Signer.input]) (by simp)
   simp only [Signer.input, List.map_append, List.map_cons, List.cons_append, List.nil_append,

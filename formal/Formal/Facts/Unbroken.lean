@@ -1,7 +1,9 @@
 import Formal.Extract
 import Formal.Facts.Bus
 
-/-! If the extractor finds no break, a row that reaches one of the verifier's digests has its input. -/
+/-!
+If the extractor finds no break, a row that reaches one of the verifier's digests has its input.
+-/
 
 namespace Formal
 variable {suite : Suite} {H : Hashes} {statement : Statement} {trace : Trace}
@@ -28,7 +30,9 @@ structure Unbroken (suite : Suite) (H : Hashes) (statement : Statement) (trace :
   noBreak : findBreak H ((statement.inputs H).map (pad 24)) (trace.inputs suite) = none
 
 namespace Unbroken
-variable (unbroken : Unbroken suite H statement trace) {ours : List F} (own : ours ∈ statement.inputs H)
+
+variablevariable (unbroken : Unbroken suite H statement trace)
+variable {ours : List F} (own : ours ∈ statement.inputs H)
 include unbroken own
 
 theorem nonzero : H.c24 ours ≠ pad 8 [] := fun zero => by
@@ -38,7 +42,8 @@ theorem nonzero : H.c24 ours ≠ pad 8 [] := fun zero => by
 
 theorem same_input {id : TableId} {row : Row} {hash : Nat} {input : List Expr}
     (member : row ∈ trace.rows id) (hashes : takes (table suite id).wideInputs 24 hash input)
-    (same : H.c24 ours = (compressed (.wide hash) input).map row.eval) (opens : id ∈ openers := by decide) :
+    (same : H.c24 ours = (compressed (.wide hash) input).map row.eval)
+      (opens : id ∈ openers := by decide) :
     pad 24 ours = pad 24 (input.map row.eval) := by
   obtain ⟨forms, found, padded⟩ := input_of_takes (row := row) hashes
   have theirs : pad 24 (input.map row.eval) ∈ trace.inputs suite :=
@@ -53,7 +58,8 @@ theorem same_input {id : TableId} {row : Row} {hash : Nat} {input : List Expr}
 end Unbroken
 
 theorem listDigest_take {tag : F} {entries : List (List F)} {n : Nat} (h : n < entries.length) :
-    listDigest H tag (entries.take (n + 1)) = H.c24 (step tag entries[n] (listDigest H tag (entries.take n))) := by
+    listDigest H tag (entries.take (n + 1)) =
+      H.c24 (step tag entries[n] (listDigest H tag (entries.take n))) := by
   rw [List.take_succ_eq_append_getElem h, listDigest, List.foldl_append]
   rfl
 
@@ -65,7 +71,8 @@ theorem Trace.Proves.publics (proves : trace.Proves suite H statement) :
     (vec 8 fun i => trace.pub i) = listDigest H 260 (statement.records H) ∧
       (vec 8 fun i => trace.pub (8 + i)) = statement.committee.root H ∧
       trace.pub 16 = statement.committee.depth := by
-  have : (vec 8 fun i => trace.pub i).toList ++ (vec 8 fun i => trace.pub (8 + i)).toList ++ [trace.pub 16] = _ :=
+  have : (vec 8 fun i => trace.pub i).toList ++ (vec 8 fun i => trace.pub (8 + i)).toList ++
+      [trace.pub 16] = _ :=
     proves.publicValues
   simpa [Statement.publicValues, toList_append_inj, Vector.toList_inj] using this
 

@@ -31,20 +31,24 @@ theorem Trace.Proves.xmss_root (proves : trace.Proves suite H statement) {vote :
   rw [Trace.xmss, show (trace.rows .xmss).find? _ = _ from found]
   obtain ⟨rfl, rfl, -, -, -, rfl⟩ := Fact.reached.inj same
   obtain ⟨tweaks, signed⟩ := Xmss.premises (Trace.requires member) active
-  have copied (i : Nat) (h : i < 103 := by omega) : (slotTweaks slot)[i]? = some (row.col (18 + i)) := by
+  have copied (i : Nat) (h : i < 103 := by omega) :
+      (slotTweaks slot)[i]? = some (row.col (18 + i)) := by
     rw [← is.tweaks _ tweaks]
     simp [Row.cols, h]
   have context : Xmss.signed.map row.eval = .oneTime (Use.ofSlot slot).context (limbs 9 message)
       (Xmss.par.map row.eval) ((Xmss.node 0).map row.eval) := by
-    have cell (i : Nat) (h : i < 103 := by omega) : row.col (18 + i) = (slotTweaks slot).getD i 0 := by
+    have cell (i : Nat) (h : i < 103 := by omega) : row.col (18 + i) = (slotTweaks slot).getD i 0 :=
+      by
       simp [copied i]
     rw [← is.message]
-    simp only [Fact.map, Context.map, eval_col, cell 0, cell 1, cell 2, cell 3, cell 4, cell 5, cell 6]
+    simp only [Fact.map, Context.map, eval_col, cell 0, cell 1, cell 2, cell 3, cell 4, cell 5,
+      cell 6]
     rfl
   rw [context] at signed
   rw [Option.elim, Formal.Xmss.root, context, proves.wots_leaf signed, eval_cols]
   refine congrArg some (Xmss.climbs (suite := suite) (proves.meets member) _ fun level h => ?_)
-  have cell (i : Nat) (hi : i < 3 := by omega) : row.col (25 + i + 3 * level) = (turn slot level).getD i 0 := by
+  have cell (i : Nat) (hi : i < 3 := by omega) :
+      row.col (25 + i + 3 * level) = (turn slot level).getD i 0 := by
     rw [List.getD_eq_getElem?_getD, ← slotTweaks_turn slot h hi, copied _]
     exact congrArg row.col (by omega)
   rw [eval_col, cell 0, cell 1, cell 2]

@@ -3,6 +3,7 @@ import Formal.Rules
 
 namespace Formal.Generated.OneTime
 open Cell
+set_option compiler.extract_closed false
 
 def «narrow inputs 1» : List (List Form) := [
   [[⟨1, col 262⟩], [⟨1, col 263⟩], [⟨1, col 264⟩], [⟨1, col 265⟩], [⟨1, col 266⟩], [⟨1, col 267⟩], [⟨1, col 268⟩], [⟨1, col 269⟩], [⟨1, col 18⟩], [⟨1, col 19⟩], [⟨1, col 20⟩], [⟨1, col 21⟩], [⟨1, col 22⟩], [⟨256, col 270⟩, ⟨1, col 4⟩], [⟨1, col 5⟩, ⟨1, col 272⟩], []],

@@ -3,6 +3,7 @@ import Formal.Rules
 
 namespace Formal.Generated.Run
 open Cell
+set_option compiler.extract_closed false
 
 def «narrow inputs» : List (List Form) := []
 

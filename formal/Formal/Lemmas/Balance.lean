@@ -26,7 +26,8 @@ theorem IsBalanced.twin {messages : List (F × Nat × List F)} (balanced : IsBal
   generalize listed : (messages.filter (·.2 = message.2)).map (·.1) = counts at zero
   have each : ∀ c ∈ counts, c = 0 ∨ c = message.1 := by
     simp only [← listed, List.forall_mem_map, List.mem_filter, decide_eq_true_eq]
-    exact fun other h => Decidable.byContradiction fun neither => alone ⟨other, h.1, h.2, not_or.1 neither⟩
+    exact fun other h => Decidable.byContradiction fun neither =>
+      alone ⟨other, h.1, h.2, not_or.1 neither⟩
   have some : 0 < counts.count message.1 :=
     List.count_pos_iff.2 (listed ▸ List.mem_map_of_mem (List.mem_filter.2 ⟨sent, by simp⟩))
   have : counts.count message.1 ≤ counts.length := List.count_le_length

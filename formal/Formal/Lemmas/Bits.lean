@@ -22,7 +22,8 @@ theorem ofBits_lt (bits : List Bool) : ofBits bits < 2 ^ bits.length := by
   | nil => decide
   | cons bit bits ih => cases bit <;> simp [ofBits] <;> omega
 
-theorem ofBits_inj {a b : List Bool} (same : a.length = b.length) (h : ofBits a = ofBits b) : a = b := by
+theorem ofBits_inj {a b : List Bool} (same : a.length = b.length) (h : ofBits a = ofBits b) :
+    a = b := by
   induction a generalizing b with
   | nil => simp_all [eq_comm (a := 0)]
   | cons x a ih =>
@@ -36,17 +37,21 @@ theorem Row.HasBits.binary_eq (bits : row.HasBits n start) :
   induction n generalizing start with
   | zero => rfl
   | succ n ih =>
-    have higher := @ih (start + 1) fun i h => by rw [Nat.add_right_comm]; exact bits (i + 1) (by omega)
+    have higher := @ih (start + 1) fun i h => by
+      rw [Nat.add_right_comm]; exact bits (i + 1) (by omega)
     have lowest : row.col start = (decide (row.col start = 1)).toNat := by
-      rcases (bits 0 (by omega) : IsBit (row.col start)) with h | h <;> rw [show row.col start = _ from h] <;> rfl
-    simp only [binary, eval_add, eval_scale, eval_col, higher, List.range_succ_eq_map, List.map_cons,
+      rcases (bits 0 (by omega) : IsBit (row.col start)) with h | h <;>
+        rw [show row.col start = _ from h] <;> rfl
+    simp only [binary, eval_add, eval_scale, eval_col, higher, List.range_succ_eq_map,
+      List.map_cons,
       List.map_map, ofBits, cast_add, cast_mul, Nat.add_zero, ← lowest, Function.comp_def,
       Nat.add_right_comm start 1]
     rfl
 
 theorem Row.HasBits.binary_lt (bits : row.HasBits n start) :
     ∃ value < 2 ^ n, row.eval (binary n start) = (value : Nat) :=
-  ⟨_, by simpa using ofBits_lt ((List.range n).map fun i => row.col (start + i) = 1), bits.binary_eq⟩
+  ⟨_, by simpa using ofBits_lt ((List.range n).map fun i => row.col (start + i) = 1),
+    bits.binary_eq⟩
 
 def stepOf (tag : Expr) (entry : List Expr) (before : Vector Expr 8) : List Expr :=
   tag :: (vec 15 (entry.getD · 0)).toList ++ before.toList
@@ -56,8 +61,10 @@ def stepOf (tag : Expr) (entry : List Expr) (before : Vector Expr 8) : List Expr
       step (row.eval tag) (entry.map row.eval) (before.map row.eval) := by
   simp only [stepOf, step, pad, List.map_cons, List.map_append, eval_toList, vec_map, eval_getD]
 
-theorem step_inj {tag : F} {a b : List F} {d e : Digest} (h : pad 24 (step tag a d) = pad 24 (step tag b e)) :
+theorem step_inj {tag : F} {a b : List F} {d e : Digest} (h :
+    pad 24 (step tag a d) = pad 24 (step tag b e)) :
     pad 15 a = pad 15 b ∧ d = e := by
-  simpa [step, toList_append_inj, Vector.toList_inj] using pad_inj h (by simp [step]) (by simp [step])
+  simpa [step, toList_append_inj, Vector.toList_inj] using pad_inj h (by simp [step])
+    (by simp [step])
 
 end Formal

@@ -42,7 +42,8 @@ theorem noDivisor_spec {depth start d : Nat} (h : noDivisor depth start) (low : 
     grind
   | succ depth ih =>
     have h : noDivisor depth start ∧ noDivisor depth (start + 2 ^ depth) := by
-      change Bool.rec false (noDivisor depth (start + 2 ^ depth)) (noDivisor depth start) = true at h
+      change Bool.rec false (noDivisor depth (start + 2 ^ depth)) (noDivisor depth start) =
+        true at h
       cases first : noDivisor depth start <;> simp_all
     by_cases first : d < start + 2 ^ depth
     · exact ih h.1 low first

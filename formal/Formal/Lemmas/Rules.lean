@@ -5,7 +5,8 @@ import Formal.Lemmas.Expr
 namespace Formal
 variable {H : Hashes} {table : Table} {row : Row}
 
-@[elab_as_elim] theorem in_both {P : Suite → Prop} (suite : Suite) (h : P .poseidon2 ∧ P .lean) : P suite := by
+@[elab_as_elim] theorem in_both {P : Suite → Prop} (suite : Suite) (h : P .poseidon2 ∧ P .lean) :
+    P suite := by
   cases suite <;> simp [h]
 
 /-- Has the kernel look for some rules in the generated table of each suite. -/
@@ -22,9 +23,11 @@ def Rule.bit (x : Expr) : Rule := ⟨x, x, x⟩
 
 def Rule.zero (x : Expr) : Rule := ⟨0, 0, x⟩
 
-def Row.Obeys (row : Row) (rule : Rule) : Prop := row.eval rule.a * row.eval rule.b = row.eval rule.c
+def Row.Obeys (row : Row) (rule : Rule) : Prop :=
+  row.eval rule.a * row.eval rule.b = row.eval rule.c
 
-theorem Row.Obeys.isBit {x : Expr} (h : row.Obeys (.bit x)) : IsBit (row.eval x) := isBit_of_square h
+theorem Row.Obeys.isBit {x : Expr} (h : row.Obeys (.bit x)) : IsBit (row.eval x) :=
+  isBit_of_square h
 
 theorem Row.Obeys.isZero {x : Expr} (h : row.Obeys (.zero x)) : row.eval x = 0 := Eq.symm h
 
@@ -33,7 +36,8 @@ def includes : List Product → List Rule → Bool
   | _, [] => true
   | [], _ => false
   | product :: products, rule :: rules =>
-    if rule.c.is product.c && rule.b.is product.b && rule.a.is product.a then includes products rules
+    if rule.c.is product.c && rule.b.is product.b && rule.a.is product.a then includes products
+      rules
     else includes products (rule :: rules)
 
 abbrev Table.Has (table : Table) (rules : List Rule) : Prop := table.products.any (includes · rules)
@@ -77,7 +81,8 @@ def takes (hashes : List (List Form)) (w hash : Nat) (input : List Expr) : Bool 
 
 theorem input_of_takes {w hash : Nat} {hashes : List (List Form)} {input : List Expr}
     (h : takes hashes w hash input) :
-    ∃ forms, hashes[hash]? = some forms ∧ pad w (forms.map row.value) = pad w (input.map row.eval) := by
+    ∃ forms, hashes[hash]? = some forms ∧ pad w (forms.map row.value) =
+      pad w (input.map row.eval) := by
   obtain ⟨forms, found, same⟩ := (Option.any_eq_true _ _).1 h
   refine ⟨forms, found, ?_⟩
   rw [values_eq same]

@@ -1,6 +1,8 @@
 import Formal.Spec.Committee
 
-/-! A statement, and the public values that stand for it. See "The statement" in `docs/circuit.md`. -/
+/-!
+A statement, and the public values that stand for it. See "The statement" in `docs/circuit.md`.
+-/
 
 namespace Formal
 

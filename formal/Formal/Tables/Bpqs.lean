@@ -32,9 +32,11 @@ def input : List Expr :=
     left.toList ++ right.toList
 
 abbrev onMessage : Fact Expr :=
-  .oneTime ⟨low (4 + 256 • col 16), high, col 17, low 8, high, 11776, low 12, high⟩ (cols 9 7) par left
+  .oneTime ⟨low (4 + 256 • col 16), high, col 17, low 8, high, 11776, low 12, high⟩ (cols 9 7) par
+    left
 abbrev onNextBlock : Fact Expr :=
-  .oneTime ⟨low 16, high, 0, low 20, high, 11776, low 24, high⟩ (vec 9 (right.toList.getD · 0)) par left
+  .oneTime ⟨low 16, high, 0, low 20, high, 11776, low 24, high⟩ (vec 9 (right.toList.getD · 0)) par
+    left
 abbrev inner : Fact Expr := .reached (voteAt 7) (cols 5 43) 3 0 32 left
 abbrev next : Fact Expr := .reached (voteAt 7) par side block (position + 1) right
 abbrev nextBlock : Fact Expr := .reached (voteAt 7) par side (block + 1) 0 right
@@ -48,13 +50,15 @@ def sends : Sends :=
 
 theorem sendsOnly : (table suite).SendsOnly sends := by look_up suite
 
-abbrev Provides (row : Row) (fact : Fact F) : Prop := row.eval active = 1 ∧ fact = reached.map row.eval
+abbrev Provides (row : Row) (fact : Fact F) : Prop :=
+  row.eval active = 1 ∧ fact = reached.map row.eval
 
 /-- Every flag is a bit, and at most one is set. -/
 theorem flags (meets : row.Meets H (table suite)) :
     (row.col 0, row.col 1, row.col 2, row.col 3, row.col 4, row.col 5, row.col 6) ∈
       [(0, 0, 0, 0, 0, 0, 0), (1, 0, 0, 0, 0, 0, 0), (0, 1, 0, 0, 0, 0, 0), (0, 0, 1, 0, 0, 0, 0),
-        (0, 0, 0, 1, 0, 0, 0), (0, 0, 0, 0, 1, 0, 0), (0, 0, 0, 0, 0, 1, 0), (0, 0, 0, 0, 0, 0, 1)] := by
+        (0, 0, 0, 1, 0, 0, 0), (0, 0, 0, 0, 1, 0, 0), (0, 0, 0, 0, 0, 1, 0),
+          (0, 0, 0, 0, 0, 0, 1)] := by
   have bit (flag : Nat) (h : flag < 7 := by omega) : IsBit (row.col flag) :=
     (meets.each (n := 7) (rule := fun i => .bit (col i)) (by look_up suite) h).isBit
   have sum := (meets.one (rule := .bit active) (by look_up suite)).isBit.val_le
@@ -69,10 +73,12 @@ theorem flags (meets : row.Meets H (table suite)) :
 local macro "by_rule" meets:ident set:ident : tactic => `(tactic| (
   have $set := flags $meets
   simp only [List.mem_cons, List.not_mem_nil, or_false, Prod.mk.injEq] at $set:ident
-  rcases $set:ident with $set:ident | $set:ident | $set:ident | $set:ident | $set:ident | $set:ident |
+  rcases $set:ident with $set:ident | $set:ident | $set:ident | $set:ident | $set:ident | $set:ident
+    |
     $set:ident | $set:ident))
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) := by
+theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
+  by
   have bit (flag : Nat) (h : flag < 7 := by omega) : IsBit (row.col flag) :=
     (meets.each (n := 7) (rule := fun i => .bit (col i)) (by look_up suite) h).isBit
   have signs : IsBit (row.col 0 + row.col 1) := by
@@ -84,11 +90,13 @@ theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly send
 
 theorem side_lt (meets : row.Meets H (table suite)) : (row.eval side).val < 3 := by
   have bits : row.HasBits 2 24 := meets.bits (by look_up suite)
-  have one : row.col 24 * row.col 25 = 0 := meets.one (rule := ⟨col 24, col 25, 0⟩) (by look_up suite)
+  have one : row.col 24 * row.col 25 = 0 :=
+    meets.one (rule := ⟨col 24, col 25, 0⟩) (by look_up suite)
   have first : IsBit (row.col 24) := bits 0 (by omega)
   have second : IsBit (row.col 25) := bits 1 (by omega)
   revert one
-  rcases first with a | a <;> rcases second with b | b <;> simp only [eval_add, eval_scale, eval_col, a, b] <;>
+  rcases first with a | a <;> rcases second with b | b <;>
+    simp only [eval_add, eval_scale, eval_col, a, b] <;>
     decide
 
 theorem position_lt (meets : row.Meets H (table suite)) :
@@ -137,14 +145,17 @@ theorem step (meets : row.Meets H (table suite)) (requires : row.Requires sends 
     simpa [Row.Obeys, IsAtTop, set] using meets.obeys (by look_up suite)
       (rules := [side, block, position].map (⟨pairLeft + pairRight, ·, 0⟩))
   have isNamed (set : row.col 2 = 1) : row.cols 8 43 = pad 8 ((row.cols 5 43).toList ++ [1]) := by
-    have := meets.obeys (by look_up suite) (rules := [col 48 - 1, col 49, col 50].map (⟨xmss, ·, 0⟩))
+    have := meets.obeys (by look_up suite) (rules :=
+      [col 48 - 1, col 49, col 50].map (⟨xmss, ·, 0⟩))
     simp [Row.Obeys, set] at this
     simp [Row.cols, pad, vec, List.range, List.range.loop, this]
   simp only [Row.Requires, sends, List.forall_mem_cons] at requires
   simp only [eval_add, eval_col] at requires isActive
   by_rule meets set <;>
-    simp only [Step, set, Fin.add_zero, Fin.zero_add, Fin.mul_zero, Fin.mul_one, zero_ne_one, if_true,
-      if_false, true_implies, false_implies] at isActive isHashed isLeaf atTop isNamed requires ⊢ <;>
+    simp only [Step, set, Fin.add_zero, Fin.zero_add, Fin.mul_zero, Fin.mul_one, zero_ne_one,
+      if_true,
+      if_false, true_implies,
+        false_implies] at isActive isHashed isLeaf atTop isNamed requires ⊢ <;>
     simp only [requires, true_and] <;>
     first | assumption | exact ⟨by assumption, by assumption⟩
 

@@ -18,7 +18,8 @@ theorem result_eq {chain i : Nat} (h : chain < 46) (inside : digits row chain + 
     look_up suite
   have before : start row chain + i < start row (chain + 1) := by rw [start]; omega
   have small : start row chain + i < 122 := Nat.lt_of_lt_of_le before (start_le meets h)
-  rw [meets.c16 (hashes _ (by simpa)), stepInput, List.map_append, List.map_cons, List.map_singleton,
+  rw [meets.c16 (hashes _ (by simpa)), stepInput, List.map_append, List.map_cons,
+    List.map_singleton,
     tweak_eq meets closed tweaks small, place_eq meets closed h (by omega) before, val_cast,
     List.map_append, eval_toList, eval_toList, eval_cols (n := 5)]
   congr 3
@@ -46,10 +47,12 @@ theorem chainEnd_eq {chain : Nat} (h : chain < 46) :
     · exact (inner_step meets closed h (by omega) (by omega)).2.symm
 
 theorem signature_leaf (starts : H.capacity.toList = suite.capacity.map Nat.cast) :
-    (signature row).leaf H (par.map row.eval) use (payload.map row.eval) = some (leaf.map row.eval) := by
+    (signature row).leaf H (par.map row.eval) use (payload.map row.eval) =
+      some (leaf.map row.eval) := by
   obtain ⟨low, high, suffix, -, -, -, leafLow, leafHigh⟩ := Context.mk.inj tweaks
   simp only [eval_col] at low high suffix leafLow leafHigh
-  have input : (payload.map row.eval).toList ++ (par.map row.eval).toList ++ tweak use.messageTweak ++
+  have input : (payload.map row.eval).toList ++ (par.map row.eval).toList ++
+      tweak use.messageTweak ++
       (signature row).rho.toList ++ [(use.messageSuffix : F)] = messageInput.map row.eval := by
     simp [messageInput, signature, tweak, low, high, suffix]
   simp only [Wots.leaf]

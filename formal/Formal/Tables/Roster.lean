@@ -29,15 +29,18 @@ theorem hashes : takes (table suite).wideInputs 24 0 input := by look_up suite
 def Provides (row : Row) (fact : Fact F) : Prop :=
   fact = root.map row.eval ∨ row.eval active = 1 ∧ ∃ side < 2, fact = (seat side).map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) := by
+theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
+  by
   have bit := (meets.one (rule := .bit active) (by look_up suite)).isBit
   have isActive (side : Nat) (h : side < 2) (used : ¬ IsBit (row.eval (0 - uses side))) :
       row.eval active = 1 := by
-    have := meets.each (n := 2) (rule := fun side => ⟨1 - active, uses side, 0⟩) (by look_up suite) h
+    have := meets.each (n := 2) (rule := fun side => ⟨1 - active, uses side, 0⟩) (by look_up suite)
+        h
     simp only [Row.Obeys, IsBit, eval_sub, eval_literal] at *
     grind
   simp only [Row.ProvidesOnly, sends, List.forall_mem_cons]
-  exact ⟨fun _ => .inl rfl, (absurd bit ·), fun h => .inr ⟨isActive 0 (by omega) h, 0, by omega, rfl⟩,
+  exact ⟨fun _ => .inl rfl, (absurd bit ·), fun h =>
+    .inr ⟨isActive 0 (by omega) h, 0, by omega, rfl⟩,
     fun h => .inr ⟨isActive 1 (by omega) h, 1, by omega, rfl⟩, by simp⟩
 
 theorem premise (requires : row.Requires sends required) (isActive : row.eval active = 1) :

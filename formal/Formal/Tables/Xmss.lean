@@ -31,9 +31,11 @@ def sends : Sends := [(active, tweaks), (active, signed), (0 - active, reached)]
 
 theorem sendsOnly : (table suite).SendsOnly sends := by look_up suite
 
-abbrev Provides (row : Row) (fact : Fact F) : Prop := row.eval active = 1 ∧ fact = reached.map row.eval
+abbrev Provides (row : Row) (fact : Fact F) : Prop :=
+  row.eval active = 1 ∧ fact = reached.map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) := by
+theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
+  by
   have bit := (meets.one (rule := .bit active) (by look_up suite)).isBit
   simp only [Row.ProvidesOnly, sends, List.forall_mem_cons]
   exact ⟨(absurd bit ·), (absurd bit ·), fun h => ⟨bit.eq_one h, rfl⟩, by simp⟩
@@ -60,7 +62,8 @@ theorem climbs (meets : row.Meets H (table suite)) {slot : Nat} (wots : Wots)
       element (node level) i - col (left level + i)⟩) (by look_up suite) h hi
   simp only [Row.Obeys, eval_sub, eval_col] at picks
   have turn := turns level h
-  simp only [Formal.turn, tweak, List.cons_append, List.nil_append, List.cons.injEq, eval_col] at turn
+  simp only [Formal.turn, tweak, List.cons_append, List.nil_append, List.cons.injEq, eval_col]
+    at turn
   obtain ⟨low, high, direction, -⟩ := turn
   rw [node, meets.c24 (hashes level (by simpa))]
   simp only [Formal.Xmss.climb, siblings, vec_getElem! _ h, Hashes.node, tweak, low, high, eval_col]

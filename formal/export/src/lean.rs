@@ -13,6 +13,9 @@ use crate::forms::{InBoth, Pair, signed};
 
 const HEAD: &str = "/- Written by `cargo run -p hq-export definitions`. Do not edit. -/\n";
 
+/// Else the compiler makes a global of every term, which takes minutes.
+const NO_CONSTANTS: &str = "set_option compiler.extract_closed false\n";
+
 /// Lean takes longer than in proportion to read a long term, so long lists are defined in parts.
 const PART: usize = 16;
 /// The variable of the suite. Most tables leave it unused, which Lean allows of such a name.
@@ -54,8 +57,9 @@ fn table(id: TableId) -> String {
     let pair = Pair::of(id);
     let table = pair.table();
     let list = |forms: Vec<InBoth>| inline(forms.into_iter().map(in_both));
-    let mut out =
-        format!("{HEAD}import Formal.Rules\n\nnamespace Formal.Generated.{id:?}\nopen Cell\n");
+    let mut out = format!(
+        "{HEAD}import Formal.Rules\n\nnamespace Formal.Generated.{id:?}\nopen Cell\n{NO_CONSTANTS}"
+    );
 
     // The proof knows only the suite's permutations.
     assert!(table.slots(Hash::ProofNarrow).is_empty() && table.slots(Hash::ProofWide).is_empty());

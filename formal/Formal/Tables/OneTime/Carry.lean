@@ -46,9 +46,12 @@ theorem passes {carry mark : Nat} (carryAt : row.col 6 = carry) (small : carry �
   have after := edge 1619 (placeAt <| · + 1) (by look_up suite)
   obtain ⟨below, _, belowEq⟩ := (meets.bits (n := 14) (start := 1605) (by look_up suite)).binary_lt
   obtain ⟨above, _, aboveEq⟩ := (meets.bits (n := 14) (start := 1620) (by look_up suite)).binary_lt
-  have low := (meets.one (rule := .zero (col 6 - (col 1604 + 1 + binary 14 1605))) (by look_up suite)).isZero
-  have high := (meets.one (rule := .zero (col 1619 - (col 6 + binary 14 1620))) (by look_up suite)).isZero
-  simp only [eval_sub, sub_eq_zero, eval_add, eval_col, before, after, belowEq, aboveEq, carryAt] at low high
+  have low := (meets.one (rule :=
+    .zero (col 6 - (col 1604 + 1 + binary 14 1605))) (by look_up suite)).isZero
+  have high := (meets.one (rule :=
+    .zero (col 1619 - (col 6 + binary 14 1620))) (by look_up suite)).isZero
+  simp only [eval_sub, sub_eq_zero, eval_add, eval_col, before, after, belowEq, aboveEq, carryAt]
+    at low high
   have : (row.eval (placeAt mark)).val ≤ 11776 := marks_ascend meets closed (b := 123) (by omega)
   have : carry = (row.eval (placeAt mark)).val + 1 + below :=
     cast_inj (by rw [cast_add, cast_add, cast_val]; exact low)
@@ -58,7 +61,8 @@ theorem passes {carry mark : Nat} (carryAt : row.col 6 = carry) (small : carry �
 theorem carried_eq {carry step : Nat} (carryAt : row.col 6 = carry) (small : carry ≤ 11776)
     (h : step < 122) :
     row.eval (carried step) = if (row.eval (place step)).val < carry then 0 else 1 := by
-  have own (first last : Expr) (cell : Nat → Expr) : cell step = marked first last cell (step + 1) := by
+  have own (first last : Expr) (cell : Nat → Expr) :
+      cell step = marked first last cell (step + 1) := by
     rw [marked, if_neg (by omega), if_pos (by omega)]
     rfl
   rw [own 0 1 carried, own 0 11776 place]
@@ -69,7 +73,8 @@ theorem carried_eq {carry step : Nat} (carryAt : row.col 6 = carry) (small : car
     have := marks_ascend meets closed (a := mark + 1) (b := step + 1) high
     simp only [placeAt] at *
     omega
-  · refine (constant_between (row.eval <| carriedAt ·) (b := 123) (by omega) fun mark low high => ?_).symm
+  · refine (constant_between (row.eval <| carriedAt ·) (b := 123) (by omega) fun mark low high =>
+      ?_).symm
     refine Decidable.byContradiction fun changes => ?_
     have := passes meets closed carryAt small high changes
     have := marks_ascend meets closed low
@@ -77,17 +82,20 @@ theorem carried_eq {carry step : Nat} (carryAt : row.col 6 = carry) (small : car
     omega
 
 /-- Each step is hashed under the tweak of its place. -/
-theorem tweak_eq {use : Use} (tweaks : context.map row.eval = use.context) {step : Nat} (h : step < 122) :
+theorem tweak_eq {use : Use} (tweaks : context.map row.eval = use.context) {step : Nat} (h :
+    step < 122) :
     [row.eval (col 4 + 256 • place step), row.eval (col 5 + carried step)] =
       tweak (use.chainTweak + 256 * (row.eval (place step)).val) := by
   obtain ⟨-, -, -, low, high, carry, -⟩ := Context.mk.inj tweaks
   have small := (places_ascend meets closed h).2.1
   have digit : (use.chainTweak + 256 * (row.eval (place step)).val) / p =
-      use.chainTweak / p + if (row.eval (place step)).val < carryAt use.chainTweak then 0 else 1 := by
+      use.chainTweak / p + if (row.eval (place step)).val < carryAt use.chainTweak then 0 else 1 :=
+        by
     generalize (row.eval (place step)).val = own at small
     rw [carryAt, p_eq]
     split <;> omega
-  rw [tweak, digit, eval_add, eval_add, low, high, carried_eq meets closed carry (Nat.min_le_right ..) h,
+  rw [tweak, digit, eval_add, eval_add, low, high,
+    carried_eq meets closed carry (Nat.min_le_right ..) h,
     cast_add, cast_add, cast_mul, cast_val]
   split <;> rfl
 

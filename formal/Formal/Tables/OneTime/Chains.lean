@@ -30,12 +30,14 @@ theorem last_step (h : chain < 46) (inside : start row chain ≤ step)
       (rule := fun chain => ⟨1 - isHashed chain, soFar (chain + 1) - soFar chain, 0⟩)
     rcases mul_eq_zero free with one | none
     · exact (sub_eq_zero.1 one).symm
-    · rw [eval_sub, sub_eq_zero, soFar_eq meets (chain := chain + 1) h, soFar_eq meets (by omega)] at none
+    · rw [eval_sub, sub_eq_zero, soFar_eq meets (chain := chain + 1) h, soFar_eq meets (by omega)]
+        at none
       have := cast_inj none
       omega
   obtain ⟨other, sent, same, nonzero, differs⟩ := closed (isHashed chain, ended chain)
     (mem_sends.2 (.inr (.inl ⟨chain, h, rfl⟩))) (hashed ▸ zero_ne_one.symm) (by simp)
-  rcases providesOnly meets other sent (by rw [hashed] at differs; exact not_or.2 ⟨nonzero, differs⟩)
+  rcases providesOnly meets other sent
+    (by rw [hashed] at differs; exact not_or.2 ⟨nonzero, differs⟩)
     with wrong | ⟨giver, small, gives⟩
   · cases same.symm.trans wrong
   · obtain ⟨-, steps, place, value⟩ := Fact.hashed.inj (gives.symm.trans same)
@@ -67,7 +69,8 @@ theorem inner_step (h : chain < 46) (inside : start row chain ≤ step)
 
 theorem place_eq (h : chain < 46) (inside : start row chain ≤ step)
     (before : step < start row (chain + 1)) :
-    row.eval (place step) = (256 * chain + digits row chain + (step - start row chain) + 1 : Nat) := by
+    row.eval (place step) = (256 * chain + digits row chain + (step - start row chain) + 1 : Nat) :=
+      by
   have length : start row (chain + 1) = start row chain + (7 - digits row chain) := rfl
   obtain ⟨later, count⟩ : ∃ later, step + later + 1 = start row (chain + 1) :=
     ⟨start row (chain + 1) - step - 1, by omega⟩
@@ -92,7 +95,8 @@ theorem chain_of_step (before : step < start row chain) :
 theorem places_ascend (h : step < 122) :
     0 < (row.eval (place step)).val ∧ (row.eval (place step)).val < 11776 ∧
       ∀ earlier < step, (row.eval (place earlier)).val < (row.eval (place step)).val := by
-  have length (chain : Nat) : start row (chain + 1) = start row chain + (7 - digits row chain) := rfl
+  have length (chain : Nat) : start row (chain + 1) = start row chain + (7 - digits row chain) :=
+    rfl
   obtain ⟨own, small, inside, before⟩ := chain_of_step (start_last meets ▸ h)
   have := length own
   rw [place_eq meets closed small inside before, val_cast, Nat.mod_eq_of_lt (by omega)]

@@ -15,7 +15,8 @@ theorem digits_le (meets : row.Meets H (table suite)) {chain : Nat} (h : chain <
   let bit (chain i : Nat) : Expr :=
     let high := if chain < 46 then 31 + 4 * chain else 77 + 3 * chain
     if i = 0 then digitOf chain - 2 • col high - 4 • col (high + 1) else col (high + (i - 1))
-  have bits (i : Nat) (hi : i < 3) := (meets.grid (m := 48) (n := 3) (rule := fun chain i => .bit (bit chain i))
+  have bits (i : Nat) (hi : i < 3) :=
+    (meets.grid (m := 48) (n := 3) (rule := fun chain i => .bit (bit chain i))
     (by subst bit; look_up suite) h hi).isBit
   have whole : row.eval (digitOf chain) =
       row.eval (bit chain 0) + 2 * row.eval (bit chain 1) + 4 * row.eval (bit chain 2) := by
@@ -66,7 +67,8 @@ theorem start_last (meets : row.Meets H (table suite)) : start row 46 = 122 := b
   have := start_add_digits meets (chain := 46) (by omega)
   exact cast_inj target
 
-def messageInput : List Expr := payload.toList ++ par.toList ++ [col 1, col 2] ++ rho.toList ++ [col 3]
+def messageInput : List Expr :=
+  payload.toList ++ par.toList ++ [col 1, col 2] ++ rho.toList ++ [col 3]
 
 def remainderWeight (i : Nat) : Nat := min (2 ^ i) 63
 
@@ -86,7 +88,8 @@ theorem hash_eq (meets : row.Meets H (table suite)) {i : Nat} (h : i < 6) :
         ((List.range 7).map fun j => remainderWeight j * bit j).sum : Nat) : F) := by
     rw [← meets.c24 (hash := 0) (by look_up suite), eval_digest, vec_getElem! _ (by omega),
       ← sub_eq_zero.1 sums]
-    simp only [cast_add, cast_mul, ← sum_cast, digits, bit, cast_val, eval_add, eval_scale, eval_sum,
+    simp only [cast_add, cast_mul, ← sum_cast, digits, bit, cast_val, eval_add, eval_scale,
+      eval_sum,
       List.map_map, Function.comp_def, eval_col]
   have le (j : Nat) (hj : j < 8 := by omega) := digits_le meets (chain := 8 * i + j) (by omega)
   have remainder : ((List.range 7).map fun j => remainderWeight j * bit j).sum < 127 := by

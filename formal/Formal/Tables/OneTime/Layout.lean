@@ -31,7 +31,8 @@ abbrev result (step : Nat) := compressed (.narrow step) (stepInput step)
 
 abbrev leaf : Vector Expr 8 := vec 8 fun i => .cell (.wide 25 (9 + i))
 
-abbrev taken (step : Nat) : Fact Expr := .hashed (.cell .row) (.num step) (place step - 1) (value step)
+abbrev taken (step : Nat) : Fact Expr :=
+  .hashed (.cell .row) (.num step) (place step - 1) (value step)
 abbrev given (step : Nat) : Fact Expr :=
   .hashed (.cell .row) (.num (step + 1)) (place step) (result step)
 abbrev ended (chain : Nat) : Fact Expr :=
@@ -53,12 +54,15 @@ theorem mem_sends {message : Expr × Fact Expr} : message ∈ sends ↔
 def Provides (row : Row) (fact : Fact F) : Prop :=
   fact = signed.map row.eval ∨ ∃ step < 122, fact = (given step).map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) := by
+theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
+  by
   intro message sent provides
   rcases mem_sends.1 sent with ⟨step, h, rfl | rfl⟩ | ⟨chain, h, rfl⟩ | rfl
-  · exact absurd (meets.each (rule := fun i => .bit (continues i)) (by look_up suite) h).isBit provides
+  · exact absurd (meets.each (rule := fun i => .bit (continues i)) (by look_up suite) h).isBit
+      provides
   · exact .inr ⟨step, h, rfl⟩
-  · exact absurd (meets.each (rule := fun i => .bit (isHashed i)) (by look_up suite) h).isBit provides
+  · exact absurd (meets.each (rule := fun i => .bit (isHashed i)) (by look_up suite) h).isBit
+      provides
   · exact .inl rfl
 
 /-- A chain's digit, or for 46 and 47 one that no chain takes. -/
@@ -72,6 +76,7 @@ def digits (row : Row) (chain : Nat) : Nat := (row.eval (digitOf chain)).val
 def signature (row : Row) : Wots where
   rho := row.cols 7 23
   values := vec 46 fun chain =>
-    (if digits row chain = 7 then chainEnd chain else value (row.eval (soFar chain)).val).map row.eval
+    (if digits row chain = 7 then chainEnd chain else value (row.eval (soFar chain)).val).map
+      row.eval
 
 end Formal.Tables.OneTime

@@ -28,14 +28,16 @@ theorem leaf_eq (meets : row.Meets H (Generated.OneTime.table suite))
   have output {block i : Nat} (h : block < 25) (hi : i < 17) :
       row.wide (block + 1) i = (state (block + 1)).getD i 0 :=
     meets.wide.output (hashes block (by simpa)) hi
-  have handed (block : Nat) (h : block < 25) : (state block).take 9 = (capacity suite block).map row.eval := by
+  have handed (block : Nat) (h : block < 25) :
+      (state block).take 9 = (capacity suite block).map row.eval := by
     obtain _ | block := block
     · simp [state, capacity, ← starts, Function.comp_def, List.take_of_length_le]
     · rw [capacity, eval_toList, eval_cols]
       refine List.ext_getElem (by simp [state]) fun i inside hi => ?_
       have hi : i < 9 := by simpa using hi
       have copied := (meets.grid (m := 24) (n := 9) (i := block) (by look_up suite) (by omega) hi
-        (rule := fun block i => .zero (col (2002 + 9 * block + i) - .cell (.wide (block + 1) i)))).isZero
+        (rule := fun block i =>
+          .zero (col (2002 + 9 * block + i) - .cell (.wide (block + 1) i)))).isZero
       simp only [eval_sub, sub_eq_zero, eval_col, eval_cell, Row.cell] at copied
       simp [Row.cols, copied, output (block := block) (i := i) (by omega) (by omega), state,
         show i < 24 by omega]
