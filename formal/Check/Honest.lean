@@ -22,25 +22,30 @@ structure StoredRow where
   wide : Array (Array F)
   deriving Lean.FromJson, Inhabited
 
-/-- What `hq-export traces` prints for each suite. -/
-structure Sample where
+structure StoredStatement where
   members : List Member
   claims : List StoredClaim
-  /-- By claim, and then by signer. -/
-  signatures : List Hex
   publicValues : Array F
-  tables : Array (Array StoredRow)
   deriving Lean.FromJson
 
-def Sample.statement (sample : Sample) : Statement where
-  committee := sample.members.filterMap fun member =>
+/-- What `hq-export traces` prints for each suite. -/
+structure Sample where
+  statement : StoredStatement
+  /-- By claim, and then by signer. -/
+  signatures : List Hex
+  tables : Array (Array StoredRow)
+  otherStatements : List StoredStatement
+  deriving Lean.FromJson
+
+def StoredStatement.parsed (stored : StoredStatement) : Statement where
+  committee := stored.members.filterMap fun member =>
     (Read.key member.kind).whole member.public_key.bytes
-  claims := sample.claims.map fun claim =>
+  claims := stored.claims.map fun claim =>
     ⟨claim.slot, littleEndian claim.message.bytes, claim.signers⟩
 
 def Sample.trace (sample : Sample) : Trace :=
   let rows (id : TableId) := sample.tables[id.ctorIdx]!
-  { pub := (sample.publicValues[·]!)
+  { pub := (sample.statement.publicValues[·]!)
     height := fun id => (rows id).size
     col := fun id row index => (rows id)[row]!.columns[index]!
     narrow := fun id row hash element => (rows id)[row]!.narrow[hash]![element]!
@@ -74,7 +79,10 @@ def hypotheses (suite : Suite) (H : Hashes) (statement : Statement) (trace : Tra
   return ⟨capacity.down, wellFormed.down, publicValues.down, shape.down, rows.down, buses.down⟩
 
 def checkSample (suite : Suite) (H : Hashes) (sample : Sample) : IO Unit := do
-  let (statement, trace) := (sample.statement, sample.trace)
+  ensure "the public values of other statements" <| !sample.otherStatements.isEmpty &&
+    sample.otherStatements.all fun other =>
+      other.parsed.publicValues H = other.publicValues.toList.take 17
+  let (statement, trace) := (sample.statement.parsed, sample.trace)
   let failure (trace : Trace) := match hypotheses suite H statement trace with
     | .ok _ => none
     | .error name => some name

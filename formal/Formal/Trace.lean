@@ -32,6 +32,13 @@ def Trace.messages (trace : Trace) (suite : Suite) : List (F × Nat × List F) :
 def IsBalanced (messages : List (F × Nat × List F)) : Prop :=
   ∀ message ∈ messages, ((messages.filter (·.2 = message.2)).map (·.1)).sum = 0
 
+/-- The protocol's fingerprint cannot tell fields from the same fields with a zero after them.
+That makes no difference, since all messages on one bus have one length. -/
+theorem one_length_for_each_bus (suite : Suite) : ∀ id ∈ TableId.all,
+    ∀ message ∈ (table suite id).messages,
+      [11, 30, 11, 104, 28, 10, 13, 12, 9][message.bus]? = some message.fields.length := by
+  cases suite <;> decide +kernel
+
 structure Trace.Proves (suite : Suite) (H : Hashes) (statement : Statement) (trace : Trace) :
     Prop where
   /-- The tables have this constant in them. -/

@@ -25,8 +25,8 @@ include unbroken
 theorem entries {count : Nat} {following : F} (le : count ≤ (statement.records H).length)
     (required : trace.Required
       (.prefix following (listDigest H 260 ((statement.records H).take count)))) :
-    ∀ record ∈ (statement.records H).take count, ∃ rank, trace.Required (.entry 260 rank record) :=
-      by
+    ∀ record ∈ (statement.records H).take count, ∃ rank, trace.Required
+      (.entry 260 rank record) := by
   have own {n : Nat} (h : n < (statement.records H).length) : _ ∈ statement.inputs H :=
     List.mem_append_right _ (mem_listInputs h)
   induction count generalizing following with

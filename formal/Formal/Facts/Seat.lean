@@ -26,8 +26,8 @@ theorem Trace.Proves.nothing_above_root (proves : trace.Proves suite H statement
     (member : row ∈ trace.rows .roster) (active : row.eval Roster.active = 1) :
     row.eval Roster.depth + 1 ≠ 0 := fun above => by
   have each (k : Nat) (h : k < 2 ^ 18 + 1) :
-      ∃ row ∈ trace.rows .roster, row.eval Roster.active = 1 ∧ row.eval Roster.depth + 1 + k = 0 :=
-        by
+      ∃ row ∈ trace.rows .roster, row.eval Roster.active = 1 ∧ row.eval Roster.depth + 1 + k =
+        0 := by
     induction k with
     | zero => exact ⟨row, member, active, by rw [above]; rfl⟩
     | succ k ih =>
@@ -40,8 +40,8 @@ theorem Trace.Proves.nothing_above_root (proves : trace.Proves suite H statement
       · refine ⟨parent, member, active, ?_⟩
         rw [← depth, (Fact.seat.inj same).1, Nat.add_comm k, cast_add]
         exact (Lean.Grind.Semiring.add_assoc ..).symm
-  have := pigeonhole (items :=
-    trace.rows .roster) (fun row => (0 - (row.eval Roster.depth + 1)).val)
+  have := pigeonhole
+    (items := trace.rows .roster) (fun row => (0 - (row.eval Roster.depth + 1)).val)
     fun k (h : k < 2 ^ 18 + 1) => by
       obtain ⟨row, member, -, depth⟩ := each k h
       refine ⟨row, member, ?_⟩

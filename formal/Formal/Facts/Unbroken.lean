@@ -30,8 +30,7 @@ structure Unbroken (suite : Suite) (H : Hashes) (statement : Statement) (trace :
   noBreak : findBreak H ((statement.inputs H).map (pad 24)) (trace.inputs suite) = none
 
 namespace Unbroken
-
-variablevariable (unbroken : Unbroken suite H statement trace)
+variable (unbroken : Unbroken suite H statement trace)
 variable {ours : List F} (own : ours ∈ statement.inputs H)
 include unbroken own
 

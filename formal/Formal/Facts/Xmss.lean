@@ -37,8 +37,8 @@ theorem Trace.Proves.xmss_root (proves : trace.Proves suite H statement) {vote :
     simp [Row.cols, h]
   have context : Xmss.signed.map row.eval = .oneTime (Use.ofSlot slot).context (limbs 9 message)
       (Xmss.par.map row.eval) ((Xmss.node 0).map row.eval) := by
-    have cell (i : Nat) (h : i < 103 := by omega) : row.col (18 + i) = (slotTweaks slot).getD i 0 :=
-      by
+    have cell (i : Nat) (h : i < 103 := by omega) :
+      row.col (18 + i) = (slotTweaks slot).getD i 0 := by
       simp [copied i]
     rw [← is.message]
     simp only [Fact.map, Context.map, eval_col, cell 0, cell 1, cell 2, cell 3, cell 4, cell 5,

@@ -61,8 +61,8 @@ def stepOf (tag : Expr) (entry : List Expr) (before : Vector Expr 8) : List Expr
       step (row.eval tag) (entry.map row.eval) (before.map row.eval) := by
   simp only [stepOf, step, pad, List.map_cons, List.map_append, eval_toList, vec_map, eval_getD]
 
-theorem step_inj {tag : F} {a b : List F} {d e : Digest} (h :
-    pad 24 (step tag a d) = pad 24 (step tag b e)) :
+theorem step_inj {tag : F} {a b : List F} {d e : Digest}
+    (h : pad 24 (step tag a d) = pad 24 (step tag b e)) :
     pad 15 a = pad 15 b ∧ d = e := by
   simpa [step, toList_append_inj, Vector.toList_inj] using pad_inj h (by simp [step])
     (by simp [step])

@@ -60,8 +60,8 @@ attribute [simp] Row.cell cast_literal
   | nil => rfl
   | cons term terms ih => simp [ih]
 
-theorem eval_getD {terms : List Expr} : row.eval (terms.getD n 0) = (terms.map row.eval).getD n 0 :=
-  by
+theorem eval_getD {terms : List Expr} : row.eval (terms.getD n 0) =
+    (terms.map row.eval).getD n 0 := by
   cases h : terms[n]? <;> simp [h]
 
 /-- Adds a term to that of its cell. -/
@@ -98,8 +98,8 @@ theorem value_addTo {factor : Int} {form : Form} :
       Ring.intCast_neg, *] <;> grind
 
 theorem Expr.value_eq {form : Form} (same : a.is form) : row.value form = row.eval a := by
-  have zero (form : Form) (h : form.all (·.coefficient % 2130706433 == 0)) : row.value form = 0 :=
-    by
+  have zero (form : Form) (h : form.all (·.coefficient % 2130706433 == 0)) :
+    row.value form = 0 := by
     induction form with
     | nil => rfl
     | cons term rest ih =>
@@ -121,8 +121,8 @@ theorem map_eq_of_agree {α β γ : Type} {same : α → β → Bool} {f : α �
     bs.map g = as.map f := by
   fun_induction agree same as bs <;> grind
 
-theorem values_eq {expressions : List Expr} {forms : List Form} (h :
-    agree Expr.is expressions forms) :
+theorem values_eq {expressions : List Expr} {forms : List Form}
+    (h : agree Expr.is expressions forms) :
     forms.map row.value = expressions.map row.eval :=
   map_eq_of_agree (fun _ _ same => Expr.value_eq same) h
 

@@ -62,14 +62,14 @@ theorem getElem?_flatMap_range {f : Nat → List α} {k : Nat} (each : ∀ i, (f
 
 /-- A fold is known from each of its steps. -/
 theorem foldl_range (f : α → Nat → α) (state : Nat → α)
-    (each : ∀ i < n, f (state i) i = state (i + 1)) : (List.range n).foldl f (state 0) = state n :=
-      by
+    (each : ∀ i < n, f (state i) i = state (i + 1)) :
+      (List.range n).foldl f (state 0) = state n := by
   induction n with
   | zero => rfl
   | succ n ih => simp [List.range_succ, ih fun i h => each i (by omega), each n (by omega)]
 
-theorem find?_of_exists {P : α → Prop} [DecidablePred P] {items : List α} (h :
-    ∃ item ∈ items, P item) :
+theorem find?_of_exists {P : α → Prop} [DecidablePred P] {items : List α}
+    (h : ∃ item ∈ items, P item) :
     ∃ item, items.find? (P ·) = some item ∧ item ∈ items ∧ P item := by
   obtain ⟨item, found⟩ :=
     Option.isSome_iff_exists.1 (List.find?_isSome (p := (P ·)) (xs := items) |>.2 (by simpa))

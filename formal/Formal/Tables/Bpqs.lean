@@ -77,8 +77,8 @@ local macro "by_rule" meets:ident set:ident : tactic => `(tactic| (
     |
     $set:ident | $set:ident))
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
-  by
+theorem providesOnly (meets : row.Meets H (table suite)) :
+    row.ProvidesOnly sends (Provides row) := by
   have bit (flag : Nat) (h : flag < 7 := by omega) : IsBit (row.col flag) :=
     (meets.each (n := 7) (rule := fun i => .bit (col i)) (by look_up suite) h).isBit
   have signs : IsBit (row.col 0 + row.col 1) := by
@@ -145,8 +145,8 @@ theorem step (meets : row.Meets H (table suite)) (requires : row.Requires sends 
     simpa [Row.Obeys, IsAtTop, set] using meets.obeys (by look_up suite)
       (rules := [side, block, position].map (⟨pairLeft + pairRight, ·, 0⟩))
   have isNamed (set : row.col 2 = 1) : row.cols 8 43 = pad 8 ((row.cols 5 43).toList ++ [1]) := by
-    have := meets.obeys (by look_up suite) (rules :=
-      [col 48 - 1, col 49, col 50].map (⟨xmss, ·, 0⟩))
+    have := meets.obeys (by look_up suite)
+      (rules := [col 48 - 1, col 49, col 50].map (⟨xmss, ·, 0⟩))
     simp [Row.Obeys, set] at this
     simp [Row.cols, pad, vec, List.range, List.range.loop, this]
   simp only [Row.Requires, sends, List.forall_mem_cons] at requires

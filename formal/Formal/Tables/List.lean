@@ -30,8 +30,8 @@ theorem hashes : takes (table suite).wideInputs 24 0 input := by look_up suite
 
 def Provides (row : Row) (fact : Fact F) : Prop := row.eval active = 1 ∧ fact = longer.map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
-  by
+theorem providesOnly (meets : row.Meets H (table suite)) :
+    row.ProvidesOnly sends (Provides row) := by
   have isActive := (meets.one (rule := .bit active) (by look_up suite)).isBit
   have goesOn := (meets.one (rule := .bit continues) (by look_up suite)).isBit
   have first : IsBit (row.eval (.cell .isFirst)) := by simp [IsBit]; omega
@@ -48,8 +48,8 @@ theorem entry_required (requires : row.Requires sends required) (isActive : row.
     required (entry.map row.eval) :=
   requires (active, entry) (by simp [sends]) isActive
 
-theorem shorter_required (meets : row.Meets H (table suite)) (requires :
-    row.Requires sends required)
+theorem shorter_required (meets : row.Meets H (table suite))
+    (requires : row.Requires sends required)
     (isActive : row.eval active = 1) (nonzero : row.cols 8 3 ≠ pad 8 []) :
     required (shorter.map row.eval) := by
   refine requires (continues, shorter) (by simp [sends]) (Decidable.byContradiction fun stops => ?_)

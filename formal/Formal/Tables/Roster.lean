@@ -29,8 +29,8 @@ theorem hashes : takes (table suite).wideInputs 24 0 input := by look_up suite
 def Provides (row : Row) (fact : Fact F) : Prop :=
   fact = root.map row.eval ∨ row.eval active = 1 ∧ ∃ side < 2, fact = (seat side).map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
-  by
+theorem providesOnly (meets : row.Meets H (table suite)) :
+    row.ProvidesOnly sends (Provides row) := by
   have bit := (meets.one (rule := .bit active) (by look_up suite)).isBit
   have isActive (side : Nat) (h : side < 2) (used : ¬ IsBit (row.eval (0 - uses side))) :
       row.eval active = 1 := by

@@ -34,8 +34,8 @@ theorem bits (meets : row.Meets H (table suite)) : row.HasBits 30 22 :=
 
 def Provides (row : Row) (fact : Fact F) : Prop := row.eval active = 1 ∧ fact = entry.map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
-  by
+theorem providesOnly (meets : row.Meets H (table suite)) :
+    row.ProvidesOnly sends (Provides row) := by
   have flag := (meets.one (rule := .bit active) (by look_up suite)).isBit
   simp only [Row.ProvidesOnly, sends, List.forall_mem_cons, List.forall_mem_append,
     List.forall_mem_map, List.mem_range]

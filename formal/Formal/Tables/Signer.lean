@@ -27,8 +27,8 @@ theorem hashes : takes (table suite).wideInputs 24 0 input := by look_up suite
 
 def Provides (row : Row) (fact : Fact F) : Prop := row.eval active = 1 ∧ fact = signed.map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
-  by
+theorem providesOnly (meets : row.Meets H (table suite)) :
+    row.ProvidesOnly sends (Provides row) := by
   have bit := (meets.one (rule := .bit active) (by look_up suite)).isBit
   simp only [Row.ProvidesOnly, sends, List.forall_mem_cons]
   exact ⟨(absurd bit ·), (absurd bit ·), fun h => ⟨bit.eq_one h, rfl⟩, by simp⟩

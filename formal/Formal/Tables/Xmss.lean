@@ -34,8 +34,8 @@ theorem sendsOnly : (table suite).SendsOnly sends := by look_up suite
 abbrev Provides (row : Row) (fact : Fact F) : Prop :=
   row.eval active = 1 ∧ fact = reached.map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
-  by
+theorem providesOnly (meets : row.Meets H (table suite)) :
+    row.ProvidesOnly sends (Provides row) := by
   have bit := (meets.one (rule := .bit active) (by look_up suite)).isBit
   simp only [Row.ProvidesOnly, sends, List.forall_mem_cons]
   exact ⟨(absurd bit ·), (absurd bit ·), fun h => ⟨bit.eq_one h, rfl⟩, by simp⟩

@@ -1,7 +1,9 @@
 //! Real traces, on which `formal/Check` evaluates the theorem's hypotheses and its extractor.
 
+use hq_columns::Columns;
 use hq_keys::Mode;
 use hq_layered::prover::flat;
+use hq_layered::public_values;
 use hq_layered_air::TableId;
 use hq_layered_air::form::Cell;
 use hq_layered_air::table::Hash;
@@ -29,23 +31,31 @@ fn sample(suite: Suite) -> Value {
     let bpqs = [(Mode::CombinedA, 1, 1), (Mode::CombinedB, 1, 2), (Mode::Few, 1, 0)]
         .map(|key| Signer::bpqs(suite, 70_000, key));
     let signed = Signed::new(suite, &Vec::from_iter(xmss.into_iter().chain(bpqs)));
-    let (statement, signatures) = (&signed.statement, signed.signatures());
-    let (_, mut trace) = flat::trace(statement, &signed.committee, &signatures, Profile::Balanced)
-        .expect("the signatures are valid");
+    let signatures = signed.signatures();
+    let (_, mut trace) =
+        flat::trace(&signed.statement, &signed.committee, &signatures, Profile::Balanced)
+            .expect("the signatures are valid");
+    let alone = Signed::new(suite, &[Signer::xmss(suite, 0, 0, [0xff; 32].into())]);
+    json!({
+        "statement": statement(&signed),
+        "signatures": Value::from_iter(signatures.iter().map(const_hex::encode_prefixed)),
+        "tables": Value::from_iter(TableId::ALL.iter().map(|&id| rows(&mut trace, id))),
+        "otherStatements": [statement(&alone), statement(&Signed::scattered(suite))],
+    })
+}
 
-    let members = signed.committee.members().iter().map(|member| {
+fn statement(Signed { statement, committee, .. }: &Signed) -> Value {
+    let members = committee.members().iter().map(|member| {
         json!({"kind": member.kind.to_string(), "public_key": member.public_key.to_string()})
     });
     let claims = statement.claims.iter().map(|claim| {
         json!({"slot": claim.slot, "message": claim.message.to_string(), "signers": claim.signers})
     });
-    let public = hq_columns::Columns::cells(&trace.public).iter().copied().map(word);
+    let (_, public) = public_values(statement).expect("the statement is well formed");
     json!({
         "members": Value::from_iter(members),
         "claims": Value::from_iter(claims),
-        "signatures": Value::from_iter(signatures.iter().map(const_hex::encode_prefixed)),
-        "publicValues": Value::from_iter(public),
-        "tables": Value::from_iter(TableId::ALL.iter().map(|&id| rows(&mut trace, id))),
+        "publicValues": Value::from_iter(public.cells().iter().copied().map(word)),
     })
 }
 

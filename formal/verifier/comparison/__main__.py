@@ -10,9 +10,8 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hq_verifier.committee import id_of_file
-
 from .command import check_command, weak_shape_cause
+from .committee_file import id_of_file
 from .damage import Damage, Damager
 from .figures import check_bits
 from .memory import remembering

@@ -13,8 +13,7 @@ from .verdicts import ROOT, Failure, expect
 
 
 def check_command(sample: Sample, scratch: Path) -> None:
-    proof, committee = ROOT / sample.name, sample.committee
-    assert committee
+    proof, committee = ROOT / sample.name, sample.id.hex()
     cases: list[tuple[object, object, int, str]] = [
         (proof, committee, 0, "No threshold"),
         (proof, f"0x{sample.id.hex().upper()}", 0, "120.14 proven bits"),
@@ -22,22 +21,9 @@ def check_command(sample: Sample, scratch: Path) -> None:
         ("/dev/zero", committee, 1, "over 4 MiB"),
         ("/dev/null", committee, 1, "ends early"),
         (scratch, committee, 2, "could not run"),
-        (proof, "1234", 2, "could not run"),
+        (proof, "1234", 2, "64 hex digits"),
         (ROOT / next(fixtures(circuit=1)).name, committee, 2, "circuit 1"),
     ]
-    text = committee.read_text()
-    for i, bad in enumerate(
-        [
-            "[" * 100_000,
-            '{"suite": "lean", "members": []}',
-            text.replace('"weight":1', '"weight":0'),
-            text.replace('"weight":1', '"weight":-1'),
-            text.replace('"0x', '"0x00'),
-            text.replace("xmss", "other"),
-        ]
-    ):
-        (scratch / f"bad-{i}.json").write_text(bad)
-        cases.append((proof, scratch / f"bad-{i}.json", 2, "could not run"))
     for *arguments, status, words in cases:
         command = [sys.executable, "-m", "hq_verifier", *map(str, arguments)]
         done = subprocess.run(

@@ -7,27 +7,15 @@ import re
 import sys
 from argparse import ArgumentParser
 
-from .committee import id_of_file
 from .errors import CannotRun, Refused
 from .proof_file import MAX_BYTES, Proof
 from .verify import proven_bits, verify
-
-MAX_COMMITTEE_BYTES = 2**30
-
-
-def read(path: str, limit: int) -> bytes:
-    """At most one byte more than the limit, even from a file without an end."""
-    with open(path, "rb") as file:
-        return file.read(limit + 1)
 
 
 def trusted_id(argument: str) -> bytes:
     if digits := re.fullmatch("(?:0x)?([0-9a-f]{64})", argument.lower()):
         return bytes.fromhex(digits[1])
-    text = read(argument, MAX_COMMITTEE_BYTES)
-    if len(text) > MAX_COMMITTEE_BYTES:
-        raise CannotRun("the committee's file is over 1 GiB")
-    return id_of_file(text)
+    raise CannotRun("a committee's id is 64 hex digits; `hq-verify committee FILE` prints it")
 
 
 def report(proof: Proof) -> str:
@@ -45,11 +33,12 @@ def report(proof: Proof) -> str:
 def main() -> int:
     parser = ArgumentParser(prog="hq_verifier", description=__doc__)
     parser.add_argument("proof", help="the proof's file")
-    parser.add_argument("committee", help="the id that you trust, in hex, or a committee.json")
+    parser.add_argument("committee", help="the id that you trust, in hex")
     arguments = parser.parse_args()
     try:
         committee = trusted_id(arguments.committee)
-        proof = verify(read(arguments.proof, MAX_BYTES), committee)
+        with open(arguments.proof, "rb") as file:  # It may have no end.
+            proof = verify(file.read(MAX_BYTES + 1), committee)
         with open(1, "w", closefd=False) as output:  # So a failed write is raised here, once.
             output.write(report(proof) + "\n")
     except Refused as cause:

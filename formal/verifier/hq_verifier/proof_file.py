@@ -66,7 +66,7 @@ def parse(data: bytes, trusted_id: bytes) -> Proof:
     digest, total, equal = summary.take(32), summary.number(16), summary.number(1)
     if suite >= len(SUITES):
         raise CannotRun(f"suite {suite} is not known to this verifier")
-    possible = 1 <= n <= MAX_MEMBERS and max(root) < P and n <= total < n * 2**64
+    possible = 1 <= n <= MAX_MEMBERS and max(root) < P and n <= total <= n * (2**64 - 1)
     require(possible and (equal == 0 or (equal, total % n) == (1, 0)), "the summary is impossible")
 
     weights = [total // n] * n if equal else None

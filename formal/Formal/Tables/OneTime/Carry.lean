@@ -46,10 +46,10 @@ theorem passes {carry mark : Nat} (carryAt : row.col 6 = carry) (small : carry �
   have after := edge 1619 (placeAt <| · + 1) (by look_up suite)
   obtain ⟨below, _, belowEq⟩ := (meets.bits (n := 14) (start := 1605) (by look_up suite)).binary_lt
   obtain ⟨above, _, aboveEq⟩ := (meets.bits (n := 14) (start := 1620) (by look_up suite)).binary_lt
-  have low := (meets.one (rule :=
-    .zero (col 6 - (col 1604 + 1 + binary 14 1605))) (by look_up suite)).isZero
-  have high := (meets.one (rule :=
-    .zero (col 1619 - (col 6 + binary 14 1620))) (by look_up suite)).isZero
+  have low := (meets.one
+    (rule := .zero (col 6 - (col 1604 + 1 + binary 14 1605))) (by look_up suite)).isZero
+  have high := (meets.one
+    (rule := .zero (col 1619 - (col 6 + binary 14 1620))) (by look_up suite)).isZero
   simp only [eval_sub, sub_eq_zero, eval_add, eval_col, before, after, belowEq, aboveEq, carryAt]
     at low high
   have : (row.eval (placeAt mark)).val ≤ 11776 := marks_ascend meets closed (b := 123) (by omega)
@@ -82,15 +82,15 @@ theorem carried_eq {carry step : Nat} (carryAt : row.col 6 = carry) (small : car
     omega
 
 /-- Each step is hashed under the tweak of its place. -/
-theorem tweak_eq {use : Use} (tweaks : context.map row.eval = use.context) {step : Nat} (h :
-    step < 122) :
+theorem tweak_eq {use : Use} (tweaks : context.map row.eval = use.context) {step : Nat}
+    (h : step < 122) :
     [row.eval (col 4 + 256 • place step), row.eval (col 5 + carried step)] =
       tweak (use.chainTweak + 256 * (row.eval (place step)).val) := by
   obtain ⟨-, -, -, low, high, carry, -⟩ := Context.mk.inj tweaks
   have small := (places_ascend meets closed h).2.1
   have digit : (use.chainTweak + 256 * (row.eval (place step)).val) / p =
-      use.chainTweak / p + if (row.eval (place step)).val < carryAt use.chainTweak then 0 else 1 :=
-        by
+      use.chainTweak / p + if (row.eval
+        (place step)).val < carryAt use.chainTweak then 0 else 1 := by
     generalize (row.eval (place step)).val = own at small
     rw [carryAt, p_eq]
     split <;> omega

@@ -69,8 +69,8 @@ theorem inner_step (h : chain < 46) (inside : start row chain ≤ step)
 
 theorem place_eq (h : chain < 46) (inside : start row chain ≤ step)
     (before : step < start row (chain + 1)) :
-    row.eval (place step) = (256 * chain + digits row chain + (step - start row chain) + 1 : Nat) :=
-      by
+    row.eval (place step) =
+      (256 * chain + digits row chain + (step - start row chain) + 1 : Nat) := by
   have length : start row (chain + 1) = start row chain + (7 - digits row chain) := rfl
   obtain ⟨later, count⟩ : ∃ later, step + later + 1 = start row (chain + 1) :=
     ⟨start row (chain + 1) - step - 1, by omega⟩

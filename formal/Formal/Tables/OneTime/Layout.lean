@@ -54,8 +54,8 @@ theorem mem_sends {message : Expr × Fact Expr} : message ∈ sends ↔
 def Provides (row : Row) (fact : Fact F) : Prop :=
   fact = signed.map row.eval ∨ ∃ step < 122, fact = (given step).map row.eval
 
-theorem providesOnly (meets : row.Meets H (table suite)) : row.ProvidesOnly sends (Provides row) :=
-  by
+theorem providesOnly (meets : row.Meets H (table suite)) :
+    row.ProvidesOnly sends (Provides row) := by
   intro message sent provides
   rcases mem_sends.1 sent with ⟨step, h, rfl | rfl⟩ | ⟨chain, h, rfl⟩ | rfl
   · exact absurd (meets.each (rule := fun i => .bit (continues i)) (by look_up suite) h).isBit
