@@ -1,0 +1,5 @@
+//! The prover.
+
+mod writer;
+
+pub use self::writer::Writer;
