@@ -9,6 +9,26 @@ pub const fn system_for(suite: Suite) -> ProofSystem {
     match Family::of(suite) {
         Family::Koala(_) => hq_layered::prover::SYSTEM,
         Family::Goldilocks => hq_winterfell::prover::SYSTEM,
+        Family::Keccak => ProofSystem { prover: &NoCircuit, ..hq_winterfell::prover::SYSTEM },
+    }
+}
+
+/// Refuses to prove a suite that has no circuit.
+struct NoCircuit;
+
+impl hq_statement::Prover for NoCircuit {
+    fn relative_time(&self, _: hq_statement::Profile) -> f64 {
+        1.0
+    }
+
+    fn prove(
+        &self,
+        statement: &hq_statement::Statement,
+        _: &hq_committee::Committee,
+        _: &[&[u8]],
+        _: hq_statement::Profile,
+    ) -> Result<Vec<u8>, hq_statement::ProverError> {
+        Err(format!("this release cannot prove the {} suite", statement.suite).into())
     }
 }
 

@@ -40,6 +40,7 @@ impl System {
             (Family::Koala(KoalaSuite::Poseidon2 | KoalaSuite::Lean), 2) => Some(Self::Layered),
             (Family::Goldilocks, 1) => Some(Self::Winterfell),
             (Family::Koala(_), 0 | 3..) | (Family::Goldilocks, 0 | 2..) => None,
+            (Family::Keccak, _) => None,
         }
     }
 

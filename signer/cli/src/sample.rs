@@ -25,7 +25,7 @@ pub struct Sample {
     /// How many members sign, from the first [default: all]
     #[arg(long, value_name = "K")]
     signers: Option<usize>,
-    /// poseidon2, lean or goldilocks
+    /// poseidon2, lean, goldilocks or keccak
     #[arg(long, default_value_t)]
     suite: Suite,
     /// xmss, bpqs or mixed

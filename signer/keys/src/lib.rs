@@ -30,6 +30,7 @@ mod shape;
 #[cfg(feature = "store")]
 mod store;
 mod throw_away;
+mod throw_away_keccak;
 
 #[doc(hidden)]
 pub mod testing;

@@ -1,6 +1,9 @@
 //! Throw-away committees with their signatures, for trials. Anyone can compute these keys.
 
-use hq_scheme::{Kind, Message, PublicKey, Suite};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use hq_scheme::{Kind, Message, ParseError, PublicKey, Suite};
 use rayon::prelude::*;
 use serde::Serialize;
 use strum::{VariantArray, VariantNames};
@@ -8,10 +11,15 @@ use strum::{VariantArray, VariantNames};
 use crate::seed::Seed;
 use crate::shape::{Fallback, Mode, Shape};
 use crate::throw_away::{Bpqs, Xmss};
+use crate::throw_away_keccak::Bottom;
 
 /// A sampled committee signs at the slots below this.
 pub const SAMPLE_SLOTS: u32 = 16;
 const MAX_MEMBERS: usize = 1 << 20;
+/// So many members of the `keccak` suite have nothing in common. The others take those members'
+/// parameters and bottom trees in turn, under top trees of their own, which spares each of them two
+/// searches of a million hashes. Verifying and proving take the same hashes either way.
+const KECCAK_BOTTOMS: usize = 32;
 
 /// The mode and height of each BPQS member in turn, and the one-time key that it signs with.
 /// An index past the mode's last stands for the XMSS key inside.
@@ -127,6 +135,8 @@ pub enum SampleError {
     Signer { signer: usize, members: usize },
     #[error("sampled keys sign at slots 0 to {}, not at {found}", SAMPLE_SLOTS - 1)]
     Slot { found: u32 },
+    #[error("{}", ParseError::NoBpqs)]
+    NoBpqs,
 }
 
 impl SampleOptions {
@@ -160,6 +170,9 @@ impl SampleOptions {
         if let Some(&signer) = self.signers.iter().flatten().find(|&&signer| signer >= members) {
             return Err(SampleError::Signer { signer, members });
         }
+        if self.kind != SampleKind::Xmss && !self.suite.kinds().contains(&Kind::Bpqs) {
+            return Err(SampleError::NoBpqs);
+        }
         if self.slot >= SAMPLE_SLOTS {
             return Err(SampleError::Slot { found: self.slot });
         }
@@ -172,9 +185,9 @@ pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
     options.check()?;
     let (mut signs, slot) = (vec![options.signers.is_none(); options.members], options.slot);
     options.signers.iter().flatten().for_each(|&signer| signs[signer] = true);
-    let root = Seed::throw_away(options.seed);
+    let bottoms = shared_bottoms(options, &signs);
     let one = |(member, signs): (usize, bool)| {
-        let seed = root.child("member", &(member as u64).to_le_bytes());
+        let seed = member_seed(options.seed, member);
         let message = signs.then(|| match options.message {
             SampleMessage::Same(message) => message,
             SampleMessage::Distinct => Message::from(*seed.derive("message", &slot.to_le_bytes())),
@@ -184,7 +197,13 @@ pub fn sample(options: &SampleOptions) -> Result<Sample, SampleError> {
             (SampleKind::Mixed, message) if member % 2 == 1 => {
                 bpqs_member(options, &seed, member / 2, message)
             }
-            (_, message) => xmss_member(options, &seed, message),
+            (_, message) => {
+                let key = match bottoms.get(member % KECCAK_BOTTOMS) {
+                    Some(bottom) => Xmss::over(bottom.clone(), &seed),
+                    None => Xmss::from_seed(options.suite, &seed, slots_around(slot)),
+                };
+                ((Kind::Xmss, key.public_key()), message.map(|message| key.sign(slot, message)))
+            }
         };
         let signed = message.zip(bytes);
         (key, signed.map(|(message, bytes)| SampleSignature { member, slot, message, bytes }))
@@ -200,9 +219,11 @@ impl SampleKey {
     /// The key for the [`SAMPLE_SLOTS`] slots around `slot`. For the first of those runs it is the
     /// key that [`sample`] gives `member`.
     pub fn new(suite: Suite, seed: u64, member: usize, slot: u32) -> Self {
-        let seed = Seed::throw_away(seed).child("member", &(member as u64).to_le_bytes());
-        let slots = slot - slot % SAMPLE_SLOTS..=slot | (SAMPLE_SLOTS - 1);
-        Self(Xmss::from_seed(suite, &seed, slots))
+        let own = member_seed(seed, member);
+        Self(match suite {
+            Suite::Keccak => Xmss::over(keccak_bottom(seed, member, slot), &own),
+            _ => Xmss::from_seed(suite, &own, slots_around(slot)),
+        })
     }
 
     /// The key that its signatures lead to.
@@ -218,9 +239,32 @@ impl SampleKey {
 
 type Member = ((Kind, PublicKey), Option<Vec<u8>>);
 
-fn xmss_member(options: &SampleOptions, seed: &Seed, message: Option<&Message>) -> Member {
-    let key = Xmss::from_seed(options.suite, seed, 0..=SAMPLE_SLOTS - 1);
-    ((Kind::Xmss, key.public_key()), message.map(|message| key.sign(options.slot, message)))
+fn member_seed(seed: u64, member: usize) -> Seed {
+    Seed::throw_away(seed).child("member", &(member as u64).to_le_bytes())
+}
+
+fn slots_around(slot: u32) -> RangeInclusive<u32> {
+    slot - slot % SAMPLE_SLOTS..=slot | (SAMPLE_SLOTS - 1)
+}
+
+fn keccak_bottom(seed: u64, member: usize, slot: u32) -> Arc<Bottom> {
+    Arc::new(Bottom::new(&member_seed(seed, member % KECCAK_BOTTOMS), slots_around(slot)))
+}
+
+/// The bottom trees of a `keccak` sample, with the searches done that their members share.
+fn shared_bottoms(options: &SampleOptions, signs: &[bool]) -> Vec<Arc<Bottom>> {
+    let count = if options.suite == Suite::Keccak { KECCAK_BOTTOMS.min(signs.len()) } else { 0 };
+    let one = |first: usize| {
+        let bottom = keccak_bottom(options.seed, first, options.slot);
+        if signs[first..].iter().step_by(KECCAK_BOTTOMS).any(|&signs| signs) {
+            bottom.codeword_of_root();
+            if let SampleMessage::Same(message) = &options.message {
+                bottom.sign(options.slot, message);
+            }
+        }
+        bottom
+    };
+    (0..count).into_par_iter().map(one).collect()
 }
 
 fn bpqs_member(

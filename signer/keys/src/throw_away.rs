@@ -3,8 +3,9 @@
 #![allow(missing_docs, reason = "internal to the workspace")]
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use hq_scheme::{Checkpoint, Message, PublicKey, Suite};
+use hq_scheme::{Checkpoint, Message, ParseError, PublicKey, Suite};
 use hq_suites::bpqs::Address;
 use hq_suites::{ForeignKey, HashTask, SigningHash, checkpoint, with_hash};
 
@@ -14,6 +15,7 @@ use crate::construction::wots::SuiteHash;
 use crate::construction::xmss::{SmallXmss, XmssSecret};
 use crate::seed::Seed;
 use crate::shape::{Fallback, Mode, Shape};
+use crate::throw_away_keccak::{Bottom, SmallKeccak};
 
 /// The code of a hash that no [`Suite`] names.
 const NO_SUITE: u8 = u8::MAX;
@@ -34,6 +36,11 @@ impl Xmss {
         with_hash(suite, NewXmss { code: suite.code(), seed, slots })
     }
 
+    /// A key of the `keccak` suite, with the top tree that `seed` gives.
+    pub(crate) fn over(bottom: Arc<Bottom>, seed: &Seed) -> Self {
+        Self(Box::new(SmallKeccak::new(bottom, seed)))
+    }
+
     pub fn public_key(&self) -> PublicKey {
         self.0.public_key()
     }
@@ -46,6 +53,9 @@ impl Xmss {
 
 impl Bpqs {
     /// `fallback` and `slots`, which lie in one bottom tree, count where the mode uses them.
+    ///
+    /// # Panics
+    /// If the suite has no BPQS keys.
     pub fn new(
         suite: Suite,
         seed: u64,
@@ -119,6 +129,10 @@ impl HashTask for NewXmss<'_> {
         let secret = XmssSecret::new(&SuiteHash { hash, code: self.code }, self.seed, self.slots);
         Xmss(Box::new(SmallXmss::new(secret)))
     }
+
+    fn run_keccak(self) -> Xmss {
+        Xmss::over(Arc::new(Bottom::new(self.seed, self.slots)), self.seed)
+    }
 }
 
 impl<H: SigningHash> AnyXmss for SmallXmss<H> {
@@ -128,6 +142,16 @@ impl<H: SigningHash> AnyXmss for SmallXmss<H> {
 
     fn sign(&self, slot: u32, message: &Message) -> Vec<u8> {
         Self::sign(self, slot, message).encode()
+    }
+}
+
+impl AnyXmss for SmallKeccak {
+    fn public_key(&self) -> PublicKey {
+        Self::public_key(self)
+    }
+
+    fn sign(&self, slot: u32, message: &Message) -> Vec<u8> {
+        Self::sign(self, slot, message)
     }
 }
 
@@ -177,6 +201,10 @@ impl HashTask for NewBpqs<'_> {
             }
         });
         Bpqs(Box::new(WholeBpqs { secret, shape, inner }))
+    }
+
+    fn run_keccak(self) -> Bpqs {
+        panic!("{}", ParseError::NoBpqs)
     }
 }
 

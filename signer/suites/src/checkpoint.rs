@@ -117,6 +117,10 @@ impl HashTask for VerifyBelow<'_> {
             bpqs::walk(hash, &[BpqsCheck { key, slot, message, signature }]).remove(0)?;
         if top == trusted { Ok((at, node.to_bytes())) } else { Err(InvalidSignature::WrongRoot) }
     }
+
+    fn run_keccak(self) -> Self::Output {
+        Err(ParseError::NoBpqs.into())
+    }
 }
 
 /// Whether the bytes are a digest.
@@ -127,5 +131,9 @@ impl HashTask for CheckNode<'_> {
 
     fn run<H: SigningHash>(self, _: &H) -> Self::Output {
         H::Digest::decode(self.0, WHAT).map(drop)
+    }
+
+    fn run_keccak(self) -> Self::Output {
+        Err(ParseError::NoBpqs)
     }
 }

@@ -1,6 +1,7 @@
 //! A suite's numbers, for code that hashes nothing.
 
-use crate::{HashTask, Key, SigningHash, Suite, Value, with_hash};
+use crate::keccak::Keccak;
+use crate::{HashTask, Key, OneTimeHash, SigningHash, Suite, Value, with_hash};
 
 /// No suite has a longer digest: a committee's id takes its root in so many bytes.
 pub const MAX_DIGEST_BYTES: usize = 32;
@@ -18,6 +19,17 @@ impl Dimensions {
     pub fn of(suite: Suite) -> Self {
         with_hash(suite, ReadDimensions)
     }
+
+    fn of_hash<H: OneTimeHash>() -> Self {
+        const { assert!(H::Digest::BYTES <= MAX_DIGEST_BYTES) };
+        Self {
+            digest_bytes: H::Digest::BYTES,
+            key_bytes: Key::<H>::BYTES,
+            chains: H::CHAINS,
+            chain_end: H::CHAIN_END,
+            target_sum: H::TARGET_SUM,
+        }
+    }
 }
 
 struct ReadDimensions;
@@ -26,13 +38,10 @@ impl HashTask for ReadDimensions {
     type Output = Dimensions;
 
     fn run<H: SigningHash>(self, _: &H) -> Dimensions {
-        const { assert!(H::Digest::BYTES <= MAX_DIGEST_BYTES) };
-        Dimensions {
-            digest_bytes: H::Digest::BYTES,
-            key_bytes: Key::<H>::BYTES,
-            chains: H::CHAINS,
-            chain_end: H::CHAIN_END,
-            target_sum: H::TARGET_SUM,
-        }
+        Dimensions::of_hash::<H>()
+    }
+
+    fn run_keccak(self) -> Dimensions {
+        Dimensions::of_hash::<Keccak>()
     }
 }

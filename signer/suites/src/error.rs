@@ -11,10 +11,11 @@ pub enum ParseError {
     Length { what: &'static str, expected: usize, found: usize },
     #[error(
         "{what} has {found} bytes, the size in leanXMSS, the lean chain's current scheme, which \
-         hashquorum does not support; the `lean` suite is that chain's earlier scheme, over \
-         Poseidon, with keys of 52 bytes"
+         is the `keccak` suite and not this one"
     )]
     LeanXmss { what: &'static str, found: usize },
+    #[error("the keccak suite has no BPQS keys; use the kind xmss, or another suite")]
+    NoBpqs,
     #[error("{what} holds a value that is not below the field's modulus")]
     NonCanonical { what: &'static str },
     #[error("{what} has a wrong SSZ offset")]
@@ -34,6 +35,8 @@ pub enum InvalidSignature {
     Malformed(#[from] ParseError),
     #[error("the signature is not for this key, slot and message: they hash to no codeword")]
     NoCodeword,
+    #[error("the signature's first four bytes name slot {named}, and it is given for slot {slot}")]
+    OtherSlot { named: u32, slot: u32 },
     #[error("the signature does not lead to this public key")]
     WrongRoot,
     #[error("the SLH-DSA signature is not for this key, slot and message")]

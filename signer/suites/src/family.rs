@@ -1,6 +1,6 @@
 //! The one place where a suite's name picks its hash.
 
-use crate::{KoalaSuite, SigningHash, Suite, goldilocks};
+use crate::{Kind, KoalaSuite, SigningHash, Suite, goldilocks};
 
 /// A suite by its field.
 ///
@@ -10,6 +10,7 @@ use crate::{KoalaSuite, SigningHash, Suite, goldilocks};
 pub enum Family {
     Koala(KoalaSuite),
     Goldilocks,
+    Keccak,
 }
 
 impl Family {
@@ -18,6 +19,17 @@ impl Family {
             Suite::Poseidon2 => Self::Koala(KoalaSuite::Poseidon2),
             Suite::Lean => Self::Koala(KoalaSuite::Lean),
             Suite::Goldilocks => Self::Goldilocks,
+            Suite::Keccak => Self::Keccak,
+        }
+    }
+}
+
+impl Suite {
+    /// The kinds of key that it has.
+    pub const fn kinds(self) -> &'static [Kind] {
+        match Family::of(self) {
+            Family::Koala(_) | Family::Goldilocks => Kind::ALL,
+            Family::Keccak => &[Kind::Xmss],
         }
     }
 }
@@ -27,7 +39,7 @@ impl KoalaSuite {
     pub const fn of(suite: Suite) -> Option<Self> {
         match Family::of(suite) {
             Family::Koala(suite) => Some(suite),
-            Family::Goldilocks => None,
+            Family::Goldilocks | Family::Keccak => None,
         }
     }
 }
@@ -37,6 +49,9 @@ pub trait HashTask {
     type Output;
 
     fn run<H: SigningHash>(self, hash: &'static H) -> Self::Output;
+
+    /// The same work for the `keccak` suite, whose keys have another structure.
+    fn run_keccak(self) -> Self::Output;
 }
 
 /// Runs `task` with the hash of `suite`.
@@ -44,5 +59,6 @@ pub fn with_hash<T: HashTask>(suite: Suite, task: T) -> T::Output {
     match Family::of(suite) {
         Family::Koala(suite) => task.run(suite.hasher()),
         Family::Goldilocks => task.run(goldilocks::hasher()),
+        Family::Keccak => task.run_keccak(),
     }
 }

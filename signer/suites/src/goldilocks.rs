@@ -198,5 +198,5 @@ pub mod roster {
     pub use crate::field::inputs::{LEAF_TAG, NODE_TAG};
     pub use crate::roster::depth;
 
-    pub type Roster = crate::roster::Roster<super::Hasher>;
+    pub type Roster = crate::roster::Roster<super::Digest>;
 }

@@ -3,25 +3,25 @@
 use derive_where::derive_where;
 
 use crate::value::check_length;
-use crate::{ParseError, TweakableHash, Value};
+use crate::{OneTimeHash, ParseError, Value};
 
 const WHAT: &str = "the public key";
 pub const SLH_DSA_KEY_BYTES: usize = 32;
 
 #[derive_where(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Key<H: TweakableHash> {
+pub struct Key<H: OneTimeHash> {
     pub root: H::Digest,
     pub par: H::Par,
 }
 
 /// The key of the other scheme inside a BPQS key.
 #[derive_where(Clone, Copy)]
-pub enum ForeignKey<H: TweakableHash> {
+pub enum ForeignKey<H: OneTimeHash> {
     Xmss(Key<H>),
     SlhDsa([u8; SLH_DSA_KEY_BYTES]),
 }
 
-impl<H: TweakableHash> Key<H> {
+impl<H: OneTimeHash> Key<H> {
     pub const BYTES: usize = H::Digest::BYTES + H::Par::BYTES;
 
     pub fn decode(encoded: &[u8]) -> Result<Self, ParseError> {

@@ -287,5 +287,5 @@ pub mod bpqs {
 pub mod roster {
     pub use crate::roster::depth;
 
-    pub type Roster = crate::roster::Roster<super::Hasher>;
+    pub type Roster = crate::roster::Roster<super::Digest>;
 }

@@ -4,7 +4,9 @@
 //! - [`TweakableHash`] is what verifying asks of a suite, and [`SigningHash`] what signing asks.
 //! - [`wots`], [`xmss`], [`bpqs`] and [`roster`] are written over the first, and know no suite.
 //! - [`field`] implements both for a permutation over a prime field.
-//! - [`koala`] and [`goldilocks`] are the suites, and [`with_hash`] picks one by its name.
+//! - [`koala`] and [`goldilocks`] are such suites, and [`with_hash`] picks one by its name.
+//! - [`keccak`] has a key structure of its own. It shares [`wots`], which asks only for the part of
+//!   the first that is [`OneTimeHash`].
 
 #![allow(missing_docs, reason = "only the modules that `hq-scheme` re-exports from need them")]
 
@@ -24,11 +26,13 @@ mod file_digest;
 pub mod goldilocks;
 #[warn(missing_docs)]
 mod hex;
+pub mod keccak;
 mod key;
 pub mod koala;
 #[warn(missing_docs)]
 mod message;
 pub mod names;
+mod one_time_hash;
 #[warn(missing_docs)]
 pub mod provable;
 #[warn(missing_docs)]
@@ -61,10 +65,11 @@ pub use hex::{decode_hex, encode_hex};
 pub use key::{ForeignKey, Key};
 pub use koala::KoalaSuite;
 pub use message::Message;
+pub use one_time_hash::{LeafInput, MessageInput, OneTimeHash, Parent, TreeHash};
 pub use public_key::PublicKey;
 pub use purpose::Purpose;
 pub use signing_hash::{Lanes, OneLane, SigningHash};
 pub use suite::{Kind, Suite};
-pub use tweakable_hash::{LeafInput, MessageInput, NodeInput, OneTimeUse, TweakableHash};
+pub use tweakable_hash::{NodeInput, OneTimeUse, TweakableHash};
 pub use value::{Element, Plain, Uniform, Value};
 pub use vectors::vector_instructions;

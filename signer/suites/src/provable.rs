@@ -2,7 +2,9 @@
 
 use crate::bpqs::{self, Step};
 pub use crate::error::{PROVABLE_CERTIFICATES, PROVABLE_POSITION, Unprovable};
-use crate::{HashTask, Kind, SigningHash, Suite, TweakableHash, with_hash, xmss};
+use crate::{
+    HashTask, Kind, ParseError, SigningHash, Suite, TweakableHash, keccak, with_hash, xmss,
+};
 
 /// Whether a proof can take a signature of this form. It hashes nothing, so call it before
 /// `verify`.
@@ -28,6 +30,13 @@ impl HashTask for CheckForm<'_> {
 
     fn run<H: SigningHash>(self, _: &H) -> Self::Output {
         provable_with::<H>(self.kind, self.signature)
+    }
+
+    fn run_keccak(self) -> Self::Output {
+        match self.kind {
+            Kind::Xmss => Ok(keccak::Signature::decode(self.signature).map(drop)?),
+            Kind::Bpqs => Err(ParseError::NoBpqs.into()),
+        }
     }
 }
 

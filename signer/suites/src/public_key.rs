@@ -3,12 +3,11 @@
 use std::fmt;
 
 use crate::{
-    HashTask, Key, ParseError, SigningHash, Suite, TweakableHash, decode_hex, encode_hex, with_hash,
+    HashTask, Key, OneTimeHash, ParseError, SigningHash, Suite, decode_hex, encode_hex, keccak,
+    with_hash,
 };
 
 const WHAT: &str = "the public key";
-/// The size of a key in the lean chain's current scheme, and in no suite.
-const LEAN_XMSS_BYTES: usize = 32;
 const MAX_BYTES: usize = 64;
 
 /// A well-formed public key of some suite and kind.
@@ -23,7 +22,7 @@ impl PublicKey {
     /// Reads a key of `suite`.
     pub fn from_bytes(suite: Suite, bytes: &[u8]) -> Result<Self, ParseError> {
         with_hash(suite, DecodeKey(bytes)).map_err(|error| match bytes.len() {
-            found @ LEAN_XMSS_BYTES => ParseError::LeanXmss { what: WHAT, found },
+            found @ keccak::Key::BYTES => ParseError::LeanXmss { what: WHAT, found },
             _ => error,
         })
     }
@@ -43,20 +42,20 @@ impl PublicKey {
     }
 
     /// `encoded` is the encoding of a `Key<H>`.
-    fn new<H: TweakableHash>(encoded: &[u8]) -> Self {
+    fn new<H: OneTimeHash>(encoded: &[u8]) -> Self {
         const { assert!(Key::<H>::BYTES <= MAX_BYTES) };
         Self { padded: crate::Array::join(&[encoded]), length: Key::<H>::BYTES as u8 }
     }
 }
 
 #[doc(hidden)]
-impl<H: TweakableHash> From<Key<H>> for PublicKey {
+impl<H: OneTimeHash> From<Key<H>> for PublicKey {
     fn from(key: Key<H>) -> Self {
         Self::new::<H>(&key.encode())
     }
 }
 
-impl<H: TweakableHash> Key<H> {
+impl<H: OneTimeHash> Key<H> {
     /// Fails if `key` is of a suite with other values.
     pub fn of(key: &PublicKey) -> Result<Self, ParseError> {
         Self::decode(key.encoded())
@@ -71,6 +70,10 @@ impl HashTask for DecodeKey<'_> {
 
     fn run<H: SigningHash>(self, _: &H) -> Self::Output {
         Key::<H>::decode(self.0).map(|_| PublicKey::new::<H>(self.0))
+    }
+
+    fn run_keccak(self) -> Self::Output {
+        keccak::Key::decode(self.0).map(PublicKey::from)
     }
 }
 

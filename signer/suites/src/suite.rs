@@ -33,6 +33,8 @@ pub enum Suite {
     Lean = 1,
     /// Poseidon2 over Goldilocks, proved by Winterfell.
     Goldilocks = 2,
+    /// leanXMSS over Keccak-256, as the lean Ethereum chain signs today. It has no BPQS keys.
+    Keccak = 3,
 }
 
 crate::names_and_codes!(Suite, "suite");

@@ -3,41 +3,11 @@
 use derive_where::derive_where;
 
 use crate::address::{Address, Domain};
-use crate::{Array, ForeignKey, Key, Kind, Message, Plain, Value};
+use crate::{ForeignKey, Key, Kind, Message, OneTimeHash, Parent, TreeHash};
 
-/// A hash that takes a key's parameter, a tweak that names the hash's place in the key, and a value.
-///
-/// Each method that hashes takes many inputs and gives one output for each, in their order, so
-/// that a suite can fill its vector lanes.
-///
-/// # Soundness
-/// No two places may share an input: not two chains, positions, one-time keys or nodes, and not two
-/// of the methods below.
-pub trait TweakableHash: Sized + Send + Sync + 'static {
-    /// A value on a chain, a leaf or a node.
-    type Digest: Value;
-    /// The key parameter, which every hash under a key takes.
-    type Par: Value;
-    /// The randomness that a signer varies until a message hashes to a codeword.
-    type Rho: Value;
-    /// What a one-time key signs, in the form that the message hash takes.
-    type Payload: Plain;
-    /// The tweaks that set one one-time key, and one use of it, apart from all others.
-    type Context: Plain;
-    /// An array with an item for each chain of a one-time key.
-    type PerChain<T: Plain>: Array<T> + Plain;
-    type MessageHash: Plain;
-    /// All that one step on a chain hashes.
-    type ChainInput: Plain;
-    /// What a proof needs from inside the hash of a leaf, if anything.
-    type Capacities: Plain;
-
-    const CHAINS: usize = <Self::PerChain<u8>>::LEN;
-    /// The position of a chain's public end.
-    const CHAIN_END: usize;
-    /// What the digits of a codeword add up to.
-    const TARGET_SUM: usize;
-
+/// The hash of a suite that has one tree of height 32 for XMSS, BPQS keys, and a committee's tree on
+/// the same digests. The rules of [`OneTimeHash`] hold for these methods too.
+pub trait TweakableHash: OneTimeHash {
     fn context(of: OneTimeUse) -> Self::Context;
 
     fn message_payload(message: &Message) -> Self::Payload;
@@ -45,32 +15,16 @@ pub trait TweakableHash: Sized + Send + Sync + 'static {
     /// What a fallback key signs in place of a user's message.
     fn certificate_payload(block_root: &Self::Digest) -> Self::Payload;
 
-    fn message_hashes(
-        &self,
-        inputs: impl Iterator<Item = MessageInput<Self>>,
-    ) -> Vec<Self::MessageHash>;
-
-    /// A position up to [`Self::CHAIN_END`] for each chain, whatever their sum. `None` for the
-    /// hashes that are left out to keep the digits uniform.
-    fn digits(hash: &Self::MessageHash) -> Option<Self::PerChain<u8>>;
-
-    /// What is hashed to get `position` on `chain` from the value before it.
-    fn chain_input(
-        par: &Self::Par,
-        context: &Self::Context,
-        chain: usize,
-        position: usize,
-        before: &Self::Digest,
-    ) -> Self::ChainInput;
-
-    fn chain_hashes(&self, inputs: &[Self::ChainInput]) -> Vec<Self::Digest>;
-
-    fn leaf_hashes(&self, inputs: &[LeafInput<'_, Self>]) -> Vec<(Self::Digest, Self::Capacities)>;
-
     fn node_hashes(&self, inputs: impl Iterator<Item = NodeInput<Self>>) -> Vec<Self::Digest>;
 
     fn node_hash(&self, input: NodeInput<Self>) -> Self::Digest {
         self.node_hashes([input].into_iter())[0]
+    }
+}
+
+impl<H: TweakableHash> TreeHash for H {
+    fn parents(&self, inputs: impl Iterator<Item = Parent<Self>>) -> Vec<Self::Digest> {
+        self.node_hashes(inputs.map(NodeInput::from))
     }
 }
 
@@ -86,19 +40,6 @@ pub enum OneTimeUse {
     Certificate(Address),
 }
 
-pub struct MessageInput<H: TweakableHash> {
-    pub par: H::Par,
-    pub context: H::Context,
-    pub payload: H::Payload,
-    pub rho: H::Rho,
-}
-
-pub struct LeafInput<'a, H: TweakableHash> {
-    pub par: &'a H::Par,
-    pub context: &'a H::Context,
-    pub ends: &'a H::PerChain<H::Digest>,
-}
-
 /// A node of some tree, with what it is the hash of. Children go from left to right.
 #[derive_where(Clone, Copy)]
 pub enum NodeInput<H: TweakableHash> {
@@ -112,4 +53,11 @@ pub enum NodeInput<H: TweakableHash> {
     Member { kind: Kind, key: Key<H> },
     /// The node `depth` levels below a committee's root, at `index` among those.
     Committee { depth: usize, index: usize, children: [H::Digest; 2] },
+}
+
+impl<H: TweakableHash> From<Parent<H>> for NodeInput<H> {
+    #[inline]
+    fn from(Parent { par, level, index, children }: Parent<H>) -> Self {
+        Self::Xmss { par, level, index, children }
+    }
 }

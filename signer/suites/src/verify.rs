@@ -6,8 +6,8 @@ use crate::bpqs::{self, BpqsCheck};
 use crate::wots::BATCH;
 use crate::xmss::{self, XmssCheck};
 use crate::{
-    HashTask, InvalidSignature, Key, Kind, Message, PublicKey, SigningHash, Suite, TweakableHash,
-    with_hash,
+    HashTask, InvalidSignature, Key, Kind, Message, ParseError, PublicKey, SigningHash, Suite,
+    TweakableHash, keccak, with_hash,
 };
 
 /// A signature with everything that it is checked against.
@@ -40,11 +40,18 @@ pub fn batch_with<H: TweakableHash>(
     hash: &H,
     batch: &[Signed<'_>],
 ) -> Vec<Result<(), InvalidSignature>> {
+    in_chunks(batch, |chunk| verify_chunk(hash, chunk))
+}
+
+fn in_chunks(
+    batch: &[Signed<'_>],
+    verify: impl Fn(&[Signed<'_>]) -> Vec<Result<(), InvalidSignature>> + Sync,
+) -> Vec<Result<(), InvalidSignature>> {
     // One chunk has no use for other threads, so it does not start them.
     if batch.len() <= BATCH {
-        return verify_chunk(hash, batch);
+        return verify(batch);
     }
-    batch.par_chunks(BATCH).flat_map_iter(|chunk| verify_chunk(hash, chunk)).collect()
+    batch.par_chunks(BATCH).flat_map_iter(&verify).collect()
 }
 
 struct VerifyBatch<'a>(&'a [Signed<'a>]);
@@ -54,6 +61,10 @@ impl HashTask for VerifyBatch<'_> {
 
     fn run<H: SigningHash>(self, hash: &H) -> Self::Output {
         batch_with(hash, self.0)
+    }
+
+    fn run_keccak(self) -> Self::Output {
+        in_chunks(self.0, verify_keccak_chunk)
     }
 }
 
@@ -102,4 +113,34 @@ fn verify_chunk<H: TweakableHash>(
         if root == key.root { Ok(()) } else { Err(InvalidSignature::WrongRoot) }
     };
     decoded.iter().map(verdict).collect()
+}
+
+fn decode_keccak(
+    signed: &Signed<'_>,
+) -> Result<(keccak::Key, keccak::Signature), InvalidSignature> {
+    let (key, slot) = (Key::of(signed.key)?, signed.slot);
+    let signature = match signed.kind {
+        Kind::Xmss => keccak::Signature::decode(signed.signature)?,
+        Kind::Bpqs => return Err(ParseError::NoBpqs.into()),
+    };
+    // Else a signature for one slot would count at every other.
+    if signature.slot != slot {
+        return Err(InvalidSignature::OtherSlot { named: signature.slot, slot });
+    }
+    Ok((key, signature))
+}
+
+fn verify_keccak_chunk(chunk: &[Signed<'_>]) -> Vec<Result<(), InvalidSignature>> {
+    let decoded: Vec<_> = chunk.iter().map(decode_keccak).collect();
+    let checks = chunk.iter().zip(&decoded).filter_map(|(signed, decoded)| {
+        let (key, signature) = decoded.as_ref().ok()?;
+        Some(keccak::Check { par: key.par, message: signed.message, signature })
+    });
+    let mut walks = keccak::walk(&Vec::from_iter(checks)).into_iter();
+    let verdict = |decoded: Result<(keccak::Key, _), InvalidSignature>| {
+        let (key, _) = decoded?;
+        let root = walks.next().expect("one walk for each signature").root()?;
+        if root == key.root { Ok(()) } else { Err(InvalidSignature::WrongRoot) }
+    };
+    decoded.into_iter().map(verdict).collect()
 }

@@ -2,21 +2,21 @@
 
 use derive_where::derive_where;
 
-use crate::{Array, InvalidSignature, LeafInput, MessageInput, ParseError, TweakableHash, Value};
+use crate::{Array, InvalidSignature, LeafInput, MessageInput, OneTimeHash, ParseError, Value};
 
 /// Signatures walked together: enough to fill the vector lanes, few enough to stay in cache.
 pub const BATCH: usize = 16;
 
 /// A position on each chain.
-pub type Digits<H> = <H as TweakableHash>::PerChain<u8>;
+pub type Digits<H> = <H as OneTimeHash>::PerChain<u8>;
 
 #[derive_where(Clone, Debug, PartialEq, Eq)]
-pub struct Signature<H: TweakableHash> {
+pub struct Signature<H: OneTimeHash> {
     pub rho: H::Rho,
     pub values: H::PerChain<H::Digest>,
 }
 
-impl<H: TweakableHash> Signature<H> {
+impl<H: OneTimeHash> Signature<H> {
     pub const VALUES_BYTES: usize = H::CHAINS * H::Digest::BYTES;
 
     pub(crate) fn decode(
@@ -32,7 +32,7 @@ impl<H: TweakableHash> Signature<H> {
 
 /// A one-time signature, with what it is checked against.
 #[derive_where(Clone, Copy)]
-pub struct OneTimeCheck<'a, H: TweakableHash> {
+pub struct OneTimeCheck<'a, H: OneTimeHash> {
     pub par: H::Par,
     pub context: H::Context,
     pub message: H::Payload,
@@ -41,7 +41,7 @@ pub struct OneTimeCheck<'a, H: TweakableHash> {
 
 /// Every value that verification passes through, which is what a proof is made from.
 #[derive_where(Clone, Debug)]
-pub struct Walk<H: TweakableHash> {
+pub struct Walk<H: OneTimeHash> {
     pub hash: H::MessageHash,
     /// `None` if the hash is no codeword; the rest of the walk then means nothing.
     pub digits: Option<Digits<H>>,
@@ -52,7 +52,7 @@ pub struct Walk<H: TweakableHash> {
     pub leaf: H::Digest,
 }
 
-impl<H: TweakableHash> Walk<H> {
+impl<H: OneTimeHash> Walk<H> {
     /// The leaf that the signature leads to.
     pub fn checked_leaf(&self) -> Result<H::Digest, InvalidSignature> {
         self.digits.map(|_| self.leaf).ok_or(InvalidSignature::NoCodeword)
@@ -60,18 +60,18 @@ impl<H: TweakableHash> Walk<H> {
 }
 
 /// The chain hashes that verifying any codeword takes.
-pub const fn steps<H: TweakableHash>() -> usize {
+pub const fn steps<H: OneTimeHash>() -> usize {
     H::CHAINS * H::CHAIN_END - H::TARGET_SUM
 }
 
 /// The digits of a message hash, if they are a codeword.
-pub fn codeword<H: TweakableHash>(hash: &H::MessageHash) -> Option<Digits<H>> {
+pub fn codeword<H: OneTimeHash>(hash: &H::MessageHash) -> Option<Digits<H>> {
     let sum = |digits: &Digits<H>| digits.as_ref().iter().copied().map(usize::from).sum::<usize>();
     H::digits(hash).filter(|digits| sum(digits) == H::TARGET_SUM)
 }
 
 /// Walks each signature to its leaf, all of them side by side in vector lanes.
-pub fn walk<H: TweakableHash>(hash: &H, checks: &[OneTimeCheck<'_, H>]) -> Vec<Walk<H>> {
+pub fn walk<H: OneTimeHash>(hash: &H, checks: &[OneTimeCheck<'_, H>]) -> Vec<Walk<H>> {
     let hashes = hash.message_hashes(checks.iter().map(|check| MessageInput {
         par: check.par,
         context: check.context,
@@ -96,7 +96,7 @@ pub fn walk<H: TweakableHash>(hash: &H, checks: &[OneTimeCheck<'_, H>]) -> Vec<W
 }
 
 /// Takes `values` from their digits to the chains' ends, and returns what each signature hashed.
-fn finish_chains<H: TweakableHash>(
+fn finish_chains<H: OneTimeHash>(
     hash: &H,
     checks: &[OneTimeCheck<'_, H>],
     digits: &[Option<Digits<H>>],

@@ -2,15 +2,15 @@
 
 use derive_where::derive_where;
 
+pub use crate::one_time_hash::parent_place;
 use crate::wots::{self, OneTimeCheck};
 use crate::{
-    InvalidSignature, Key, Message, NodeInput, OneTimeUse, ParseError, TweakableHash, Value,
+    InvalidSignature, Key, Message, NodeInput, OneTimeUse, Parent, ParseError, TweakableHash,
+    Value, keccak,
 };
 
 pub const HEIGHT: usize = 32;
 
-/// The size of a signature in the lean chain's current scheme, and in no suite.
-const LEAN_XMSS_BYTES: usize = 2404;
 const WHAT: &str = "the signature";
 
 #[derive_where(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +34,9 @@ impl<H: TweakableHash> Signature<H> {
     pub fn decode(encoded: &[u8]) -> Result<Self, ParseError> {
         match encoded.len() {
             found if found == Self::BYTES => {}
-            found @ LEAN_XMSS_BYTES => return Err(ParseError::LeanXmss { what: WHAT, found }),
+            found @ keccak::Signature::BYTES => {
+                return Err(ParseError::LeanXmss { what: WHAT, found });
+            }
             found => return Err(ParseError::Length { what: WHAT, expected: Self::BYTES, found }),
         }
         if Self::OFFSETS.iter().any(|&(at, offset)| encoded[at..at + 4] != offset.to_le_bytes()) {
@@ -60,11 +62,6 @@ impl<H: TweakableHash> Signature<H> {
     }
 }
 
-/// The level and index of the node above `level` on the path of `slot`.
-pub const fn parent_place(slot: u32, level: usize) -> (usize, u32) {
-    (level + 1, slot >> level >> 1)
-}
-
 /// The parent of `node`, which is at `level` on the path of `slot`.
 #[inline]
 pub fn parent<H: TweakableHash>(
@@ -74,9 +71,7 @@ pub fn parent<H: TweakableHash>(
     node: &H::Digest,
     sibling: &H::Digest,
 ) -> NodeInput<H> {
-    let children = if slot >> level & 1 == 0 { [*node, *sibling] } else { [*sibling, *node] };
-    let (level, index) = parent_place(slot, level);
-    NodeInput::Xmss { par: *par, level, index, children }
+    Parent::on_path(par, slot, level, node, sibling).into()
 }
 
 /// An XMSS signature, with what it is checked against but for the root.

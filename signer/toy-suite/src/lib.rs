@@ -4,8 +4,8 @@
 
 use hq_suites::bpqs::Address;
 use hq_suites::{
-    ForeignKey, LeafInput, Message, MessageInput, NodeInput, OneLane, OneTimeUse, Plain,
-    SigningHash, TweakableHash, Uniform, Value,
+    ForeignKey, LeafInput, Message, MessageInput, NodeInput, OneLane, OneTimeHash, OneTimeUse,
+    Plain, SigningHash, TweakableHash, Uniform, Value,
 };
 use sha2::{Digest, Sha256};
 
@@ -85,7 +85,7 @@ where
     hash(Purpose::Node, tweak, &[&par, &below])
 }
 
-impl<const N: usize> TweakableHash for ToySuite<N>
+impl<const N: usize> OneTimeHash for ToySuite<N>
 where
     [u8; N]: Value,
 {
@@ -101,23 +101,6 @@ where
 
     const CHAIN_END: usize = 3;
     const TARGET_SUM: usize = 87;
-
-    fn context(of: OneTimeUse) -> Context {
-        let (key, slot) = match of {
-            OneTimeUse::Slot(slot) => ([0, slot, 0, 0], slot),
-            OneTimeUse::Message { at, slot } => (bpqs_tweak(1, at), slot),
-            OneTimeUse::Certificate(at) => (bpqs_tweak(2, at), 0),
-        };
-        Context { key, slot: slot.to_le_bytes() }
-    }
-
-    fn message_payload(message: &Message) -> [u8; 32] {
-        *message.as_bytes()
-    }
-
-    fn certificate_payload(block_root: &[u8; N]) -> [u8; 32] {
-        hq_suites::Array::join(&[block_root])
-    }
 
     fn message_hashes(&self, inputs: impl Iterator<Item = MessageInput<Self>>) -> Vec<[u8; 16]> {
         let one = |MessageInput { par, context, payload, rho }: MessageInput<Self>| {
@@ -153,6 +136,28 @@ where
             (hash(Purpose::Leaf, input.context.key, &[input.par, input.ends.as_flattened()]), ())
         };
         inputs.iter().map(one).collect()
+    }
+}
+
+impl<const N: usize> TweakableHash for ToySuite<N>
+where
+    [u8; N]: Value,
+{
+    fn context(of: OneTimeUse) -> Context {
+        let (key, slot) = match of {
+            OneTimeUse::Slot(slot) => ([0, slot, 0, 0], slot),
+            OneTimeUse::Message { at, slot } => (bpqs_tweak(1, at), slot),
+            OneTimeUse::Certificate(at) => (bpqs_tweak(2, at), 0),
+        };
+        Context { key, slot: slot.to_le_bytes() }
+    }
+
+    fn message_payload(message: &Message) -> [u8; 32] {
+        *message.as_bytes()
+    }
+
+    fn certificate_payload(block_root: &[u8; N]) -> [u8; 32] {
+        hq_suites::Array::join(&[block_root])
     }
 
     fn node_hashes(&self, inputs: impl Iterator<Item = NodeInput<Self>>) -> Vec<[u8; N]> {

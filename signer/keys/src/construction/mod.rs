@@ -3,6 +3,7 @@
 //! Nothing here remembers what it signed: the journal does.
 
 pub mod bpqs;
+pub mod keccak;
 pub mod lean;
 pub mod prf;
 pub mod stateless;

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use hq_suites::{NodeInput, TweakableHash};
+use hq_suites::{Parent, TreeHash};
 use rayon::prelude::*;
 
 /// Few enough hashes to stay in cache, and enough to be worth another core.
@@ -24,14 +24,14 @@ pub fn filler_places(level: usize, top: usize, mut first: u32, mut last: u32) ->
     places
 }
 
-pub struct Tree<H: TweakableHash> {
+pub struct Tree<H: TreeHash> {
     lowest: usize,
     /// The index of each level's first node, and its nodes.
     layers: Vec<(u32, Vec<H::Digest>)>,
     root: H::Digest,
 }
 
-impl<H: TweakableHash> Tree<H> {
+impl<H: TreeHash> Tree<H> {
     /// Hashes `nodes`, which start at `start`, up to their one ancestor at level `top`.
     /// `fillers` follow the order of [`filler_places`].
     pub fn build(
@@ -72,6 +72,15 @@ impl<H: TweakableHash> Tree<H> {
         Self { lowest: level, layers: self.layers.split_off(level - self.lowest), root: self.root }
     }
 
+    /// The siblings above `slot` from level `lowest` on, which `bands` hold between them.
+    pub fn path<const N: usize>(bands: &[&Self], slot: u32, lowest: usize) -> [H::Digest; N] {
+        std::array::from_fn(|at| {
+            let level = lowest + at;
+            let band = bands.iter().find(|band| band.levels().contains(&level));
+            band.expect("some band has each level").node((level, (slot >> level) ^ 1))
+        })
+    }
+
     /// A node that lies below the root, on or beside the known run.
     pub fn node(&self, (level, index): Place) -> H::Digest {
         let (first, nodes) = &self.layers[level - self.lowest];
@@ -79,7 +88,7 @@ impl<H: TweakableHash> Tree<H> {
     }
 }
 
-fn parents<H: TweakableHash>(
+fn parents<H: TreeHash>(
     hash: &H,
     par: &H::Par,
     start: Place,
@@ -89,9 +98,9 @@ fn parents<H: TweakableHash>(
     let task = |(task, pairs): (usize, &[[H::Digest; 2]])| {
         let input = |(at, &children): (usize, &[H::Digest; 2])| {
             let index = first + (task * PARENTS_PER_TASK + at) as u32;
-            NodeInput::Xmss { par: *par, level, index, children }
+            Parent { par: *par, level, index, children }
         };
-        hash.node_hashes(pairs.iter().enumerate().map(input))
+        hash.parents(pairs.iter().enumerate().map(input))
     };
     if pairs.len() <= PARENTS_PER_TASK {
         return task((0, pairs));

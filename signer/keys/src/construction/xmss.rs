@@ -90,11 +90,7 @@ impl<H: SigningHash> XmssSecret<H> {
             Source::Seed(keys) => keys.sign_slot(slot, message),
             Source::Imported { keys, .. } => keys.sign_slot(slot, message),
         };
-        let path = std::array::from_fn(|level| {
-            let band = bands.iter().find(|band| band.levels().contains(&level));
-            band.expect("some band has each level").node((level, (slot >> level) ^ 1))
-        });
-        Signature { wots, path }
+        Signature { wots, path: Tree::path(bands, slot, 0) }
     }
 
     /// The band from `nodes`, which start at `start`, up to their one ancestor at level `top`.

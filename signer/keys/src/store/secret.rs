@@ -90,6 +90,10 @@ impl HashTask for Unlock<'_> {
     fn run<H: SigningHash>(self, hash: &'static H) -> Self::Output {
         Ok(Box::new(Unlocked::new(hash, self)?))
     }
+
+    fn run_keccak(self) -> Self::Output {
+        usage("this release stores no keys of the keccak suite")
+    }
 }
 
 struct Unlocked<H: SigningHash> {

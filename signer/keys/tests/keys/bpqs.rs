@@ -36,6 +36,10 @@ impl HashTask for Reencode<'_> {
     fn run<H: SigningHash>(self, _: &H) -> Vec<u8> {
         bpqs::Signature::<H>::whole(bpqs::steps(self.0).unwrap()).encode()
     }
+
+    fn run_keccak(self) -> Vec<u8> {
+        unreachable!("it has no BPQS keys")
+    }
 }
 
 #[test]

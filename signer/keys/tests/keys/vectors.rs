@@ -61,6 +61,7 @@ impl Case {
                 Family::Goldilocks => {
                     *case.signature.last_chunk_mut().unwrap() = goldilocks::P.to_le_bytes();
                 }
+                Family::Keccak => unreachable!("its cases are made in `keccak`"),
             }),
         ]
     }
@@ -107,6 +108,10 @@ impl HashTask for WrongSum {
         let ends = XmssCheck { signature: &xmss::Signature { wots, ..signature }, ..check };
         let key = Key::<H> { root: xmss::walk(hash, &[ends])[0].nodes[xmss::HEIGHT], par };
         Case { message: *message, ..Case::new(key.into(), SLOT, signature.encode()) }
+    }
+
+    fn run_keccak(self) -> Case {
+        unreachable!("its cases are made in `keccak`")
     }
 }
 

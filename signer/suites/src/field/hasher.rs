@@ -5,7 +5,10 @@ use p3_field::PrimeCharacteristicRing;
 use super::permuter::{Permute, Permuter};
 use super::tweak::Context;
 use super::{CHAIN_END, CHAINS, Digits, FieldSuite, TARGET_SUM, bytes, inputs};
-use crate::{Array, LeafInput, Message, MessageInput, NodeInput, OneTimeUse, Plain, TweakableHash};
+use crate::{
+    Array, LeafInput, Message, MessageInput, NodeInput, OneTimeHash, OneTimeUse, Plain,
+    TweakableHash,
+};
 
 /// Everything that differs between the suites of one field.
 pub struct Hasher<S: FieldSuite> {
@@ -57,7 +60,7 @@ impl<S: FieldSuite> Hasher<S> {
     }
 }
 
-impl<S: FieldSuite> TweakableHash for Hasher<S> {
+impl<S: FieldSuite> OneTimeHash for Hasher<S> {
     type Digest = S::Digest;
     type Par = S::Par;
     type Rho = S::Rho;
@@ -70,18 +73,6 @@ impl<S: FieldSuite> TweakableHash for Hasher<S> {
 
     const CHAIN_END: usize = CHAIN_END;
     const TARGET_SUM: usize = TARGET_SUM;
-
-    fn context(of: OneTimeUse) -> Context<S> {
-        Context::new(of)
-    }
-
-    fn message_payload(message: &Message) -> S::Payload {
-        bytes::limbs_of_bytes::<S::F, _>(message.as_bytes())
-    }
-
-    fn certificate_payload(block_root: &S::Digest) -> S::Payload {
-        Array::join(&[block_root.as_ref()])
-    }
 
     fn message_hashes(
         &self,
@@ -129,6 +120,20 @@ impl<S: FieldSuite> TweakableHash for Hasher<S> {
             }
         }
         hashed
+    }
+}
+
+impl<S: FieldSuite> TweakableHash for Hasher<S> {
+    fn context(of: OneTimeUse) -> Context<S> {
+        Context::new(of)
+    }
+
+    fn message_payload(message: &Message) -> S::Payload {
+        bytes::limbs_of_bytes::<S::F, _>(message.as_bytes())
+    }
+
+    fn certificate_payload(block_root: &S::Digest) -> S::Payload {
+        Array::join(&[block_root.as_ref()])
     }
 
     fn node_hashes(&self, inputs: impl Iterator<Item = NodeInput<Self>>) -> Vec<S::Digest> {
