@@ -10,7 +10,8 @@ fn one_committee_signs_at_every_sample_slot() {
         options.suite = suite;
         let members = sample(&options).unwrap().members;
         (options.message, options.signers) = (SampleMessage::Distinct, Some(vec![2, 0]));
-        for slot in 0..16 {
+        // A signature of that suite takes two million hashes.
+        for slot in (0..16).step_by(if suite == Suite::Keccak { 15 } else { 1 }) {
             options.slot = slot;
             let sample = sample(&options).unwrap();
             assert_eq!(sample.members, members);
@@ -37,6 +38,21 @@ fn a_key_signs_at_slots_whose_tweaks_carry_between_limbs() {
 }
 
 #[test]
+fn keccak_members_who_share_a_bottom_tree_have_keys_of_their_own() {
+    let mut options = SampleOptions::new(66);
+    (options.suite, options.signers, options.slot) = (Suite::Keccak, Some(vec![1, 33, 65]), 3);
+    let sample = sample(&options).unwrap();
+    assert_eq!(std::collections::HashSet::<_>::from_iter(&sample.members).len(), 66);
+    let pairs = sample.signatures.iter().flat_map(|one| [1, 33, 65].map(|member| (one, member)));
+    for (one, member) in pairs {
+        let (key, message) = (&sample.members[member].1, &one.message);
+        let signed = Signed { kind: Kind::Xmss, key, slot: 3, message, signature: &one.bytes };
+        assert_eq!(verify(Suite::Keccak, &signed).is_ok(), member == one.member);
+    }
+    assert_eq!(testing::SampleKey::new(Suite::Keccak, 0, 33, 3).public_key(), sample.members[33].1);
+}
+
+#[test]
 fn impossible_options_are_named() {
     assert_eq!(sample(&SampleOptions::new(0)).unwrap_err(), SampleError::Members(0));
     let too_many = SampleOptions::new(2).first_signers(usize::MAX);
@@ -44,6 +60,9 @@ fn impossible_options_are_named() {
     let mut late = SampleOptions::new(2);
     late.slot = 16;
     assert_eq!(sample(&late).unwrap_err(), SampleError::Slot { found: 16 });
+    let mut mixed = SampleOptions::new(2);
+    (mixed.suite, mixed.kind) = (Suite::Keccak, SampleKind::Mixed);
+    assert_eq!(sample(&mixed).unwrap_err(), SampleError::NoBpqs);
 }
 
 #[test]
