@@ -7,6 +7,7 @@
 pub mod channel;
 pub mod field;
 pub mod hash;
+pub mod layers;
 #[cfg(feature = "prover")]
 pub mod prover;
 
