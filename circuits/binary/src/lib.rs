@@ -10,5 +10,6 @@ pub mod hash;
 pub mod layers;
 #[cfg(feature = "prover")]
 pub mod prover;
+pub mod whir;
 
 pub use hq_multilinear::polynomial;

@@ -7,5 +7,6 @@
 pub mod multiproof;
 pub mod polynomial;
 mod ring;
+pub mod whir;
 
 pub use ring::Ring;
