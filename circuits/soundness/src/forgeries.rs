@@ -1,37 +1,23 @@
 //! The forgeries that make sense in every proof system, each proved and refused in every suite.
 
-use hq_suites::koala::bpqs::Role;
+use hq_suites::Dimensions;
 
 use crate::adapter::{self, Adapter};
 use crate::attack::Attack;
-use crate::forgery::Rule::{Certify, Climb, Join, Last, PairLeft, PairRight, Xmss};
-use crate::forgery::{
-    At, Bpqs, Chain, Encoding, Flaw, Forgery, Leaf, Link, Outsider, Path, SLOT, TOP, Twist,
-    Unsigned,
-};
-
-const TWO_BLOCKS: &[Link] =
-    &[Link(Last, At(0, 1, 0)), Link(Certify, At(0, 0, 1)), Link(Climb, TOP)];
+use crate::forgery::{Chain, Encoding, Flaw, Forgery, Leaf, Outsider, Path, SLOT, Twist, Unsigned};
 
 #[track_caller]
-fn refused<A: Adapter>(forgery: impl Into<Forgery>, attack: Attack) {
+pub(crate) fn refused<A: Adapter>(forgery: impl Into<Forgery>, attack: Attack) {
     adapter::refused::<A>(forgery, A::objections_to(attack));
 }
 
-fn steps(links: &[Link]) -> Forgery {
-    Forgery::bpqs(links, Flaw::None)
-}
-
-fn in_step(links: &[Link], step: usize, flaw: Bpqs) -> Forgery {
-    Forgery::bpqs(links, Flaw::Bpqs(step, flaw))
+/// The suites of one proof system have the same chains.
+fn dimensions<A: Adapter>() -> Dimensions {
+    Dimensions::of(A::suites()[0])
 }
 
 pub fn a_forgery_without_its_flaw_is_accepted<A: Adapter>() {
-    let left = [Link(Xmss, At(1, 0, 0)), Link(PairLeft, TOP)];
-    let right = [Link(Join, At(2, 0, 0)), Link(PairRight, TOP)];
-    for forgery in [&[], TWO_BLOCKS, &left, &right].map(steps) {
-        adapter::accepted::<A>(&forgery);
-    }
+    adapter::accepted::<A>(&Flaw::None.into());
 }
 
 pub fn another_message_or_slot<A: Adapter>() {
@@ -39,7 +25,6 @@ pub fn another_message_or_slot<A: Adapter>() {
         refused::<A>(other, Attack::OtherMessageOrSlot);
     }
     refused::<A>(Encoding::OtherSlot, Attack::OneTimeKeyOfOtherSlot);
-    refused::<A>(in_step(TWO_BLOCKS, 0, Bpqs::OtherSlot), Attack::BpqsKeyOfOtherSlot);
 }
 
 pub fn a_key_from_outside_the_committee_or_at_another_position<A: Adapter>() {
@@ -62,22 +47,10 @@ pub fn a_bit_without_a_signature_of_its_own<A: Adapter>() {
     refused::<A>(Flaw::TwoSeats { under_one_key: false }, Attack::TwoSeatsOneSignature);
 }
 
-pub fn a_key_of_one_kind_passed_as_the_other<A: Adapter>() {
-    for (links, as_seated) in
-        [(&[][..], Attack::XmssSeatedAsBpqs), (&[Link(Join, TOP)], Attack::BpqsSeatedAsXmss)]
-    {
-        let other =
-            |as_seated| Forgery::bpqs(links, Flaw::Outsider(Outsider::OtherKind { as_seated }));
-        refused::<A>(other(false), Attack::OtherKind);
-        refused::<A>(other(true), as_seated);
-    }
-    refused::<A>(in_step(&[Link(Last, At(3, 0, 32))], 0, Bpqs::AsXmss), Attack::BpqsAsXmss);
-    refused::<A>(in_step(&[Link(Xmss, TOP)], 0, Bpqs::Name(0)), Attack::OtherSchemeName);
-}
-
 pub fn digits_that_are_not_the_messages_or_no_codeword<A: Adapter>() {
-    refused::<A>(Encoding::Sum(199), Attack::WrongSum);
-    refused::<A>(Encoding::Sum(201), Attack::WrongSum);
+    let target = dimensions::<A>().target_sum as i64;
+    refused::<A>(Encoding::Sum(target - 1), Attack::WrongSum);
+    refused::<A>(Encoding::Sum(target + 1), Attack::WrongSum);
     refused::<A>(Encoding::Chosen, Attack::ChosenDigits);
     // In KoalaBear a `rho` that both aborts and fits takes billions of hashes to find, so the hash
     // is made up too: the row differs from the one above in one cell.
@@ -90,7 +63,7 @@ pub fn a_skipped_repeated_or_spliced_step<A: Adapter>() {
     refused::<A>(Chain::Short, Attack::ShortChain);
     refused::<A>(Chain::Repeated, Attack::RepeatedStep);
     refused::<A>(Chain::Spliced, Attack::SplicedChain);
-    refused::<A>(Chain::FreeEnd(45), Attack::FreeChainEnd);
+    refused::<A>(Chain::FreeEnd(dimensions::<A>().chains - 1), Attack::FreeChainEnd);
 }
 
 pub fn a_chain_of_another_index_position_slot_or_key<A: Adapter>() {
@@ -122,28 +95,4 @@ pub fn a_short_path<A: Adapter>() {
     refused::<A>(low, Attack::PathEndsEarly);
     refused::<A>(Path::StartsAt(4), Attack::PathStartsLate);
     refused::<A>(Path::Gap(12), Attack::PathWithGap);
-}
-
-pub fn a_one_time_key_in_the_other_role_or_at_a_wrong_index<A: Adapter>() {
-    let signed_as = |step, role, at| in_step(TWO_BLOCKS, step, Bpqs::SignedAs(role, at));
-    refused::<A>(signed_as(0, Role::Fallback, At(0, 1, 0)), Attack::OtherRole);
-    refused::<A>(signed_as(1, Role::Message, At(0, 0, 1)), Attack::OtherRole);
-    for elsewhere in [At(1, 1, 0), At(0, 2, 0), At(0, 1, 1)] {
-        refused::<A>(signed_as(0, Role::Message, elsewhere), Attack::OtherAddress);
-    }
-}
-
-pub fn a_wrong_depth_or_side<A: Adapter>() {
-    refused::<A>(steps(&[Link(Join, At(0, 0, 2)), Link(Climb, TOP)]), Attack::WrongPlace);
-    refused::<A>(steps(&[Link(Join, At(0, 2, 0)), Link(Certify, TOP)]), Attack::WrongPlace);
-    refused::<A>(steps(&[Link(Join, At(2, 0, 0)), Link(PairLeft, TOP)]), Attack::WrongPlace);
-    let below_the_top = steps(&[Link(Join, At(0, 0, 1))]);
-    refused::<A>(below_the_top, Attack::BelowTheTop);
-}
-
-pub fn an_inner_node_passed_as_a_leaf<A: Adapter>() {
-    for (rule, attack) in [(Join, Attack::NodeAsJoinedLeaf), (Last, Attack::NodeAsLastLeaf)] {
-        let forgery = in_step(&[Link(Join, At(0, 0, 1)), Link(rule, TOP)], 1, Bpqs::NodeAsLeaf);
-        refused::<A>(forgery, attack);
-    }
 }

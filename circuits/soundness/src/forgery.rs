@@ -2,7 +2,7 @@
 //!
 //! No secret key is involved: a signature of arbitrary values is walked with one rule broken, and
 //! the committee is made from the root that it reaches. Some flaws exist only in circuit 2's tables:
-//! the other adapter panics on them.
+//! the other adapters panic on them.
 
 use hq_scheme::{Kind, PublicKey, Signed};
 use hq_statement::Statement;
@@ -48,7 +48,7 @@ pub enum Encoding {
     Sum(i64),
     /// The digits are a codeword of the forger's choosing.
     Chosen,
-    /// The digits stand for a hash that aborts.
+    /// The digits stand for a hash that aborts, or has a spare digit that is not zero.
     Abort,
     /// One bit of a digit holds `by` more than it may, and the other digits make up for it.
     Digit { digit: usize, bit: usize, by: i64 },
@@ -89,7 +89,7 @@ pub enum Twist {
 pub enum Leaf {
     /// This element of the leaf is off by one.
     Element(usize),
-    /// The state after this block is the forger's choice.
+    /// The state after this block, or the last but one of a shorter sponge, is the forger's choice.
     FreeBlock(usize),
     Capacity,
     /// The ends of two chains change places, in the sponge alone or before it.

@@ -23,6 +23,7 @@ pub struct Signer {
 }
 
 /// A true statement with its signatures.
+#[derive(Clone)]
 pub struct Signed {
     pub statement: Statement,
     pub committee: Committee,
@@ -78,9 +79,12 @@ impl Signed {
 
     /// Members 0 and 2 sign at slot 7, and member 1 at slot 8.
     pub fn small(suite: impl Into<Suite>) -> Self {
+        // A `keccak` signature takes two searches of a million hashes.
+        static MADE: [OnceLock<Signed>; Suite::ALL.len()] = [const { OnceLock::new() }; _];
         let suite = suite.into();
         let signer = |(seed, slot)| Signer::xmss(suite, seed, slot, MESSAGE.into());
-        Self::new(suite, &[(0, 7), (1, 8), (2, 7)].map(signer))
+        let made = &MADE[Suite::ALL.iter().position(|&one| one == suite).unwrap()];
+        made.get_or_init(|| Self::new(suite, &[(0, 7), (1, 8), (2, 7)].map(signer))).clone()
     }
 
     /// The statement of [`Self::small`] and its proof, made once for all tests of one system.
@@ -142,16 +146,22 @@ impl Signed {
 
     /// 40 signatures of both kinds at two slots, by members all over a committee of 70.
     pub fn scattered(suite: impl Into<Suite>) -> Self {
-        let suite = suite.into();
-        let mut options = SampleOptions::new(70).first_signers(37);
-        (options.suite, options.kind) = (suite, SampleKind::Mixed);
-        let first = hq_keys::sample(&options).unwrap();
-        (options.slot, options.message) = (5, SampleMessage::Distinct);
-        options.signers = Some(vec![3, 36, 69]);
-        let all = first.signatures.into_iter().chain(hq_keys::sample(&options).unwrap().signatures);
-        let members = first.members.into_iter().map(|(kind, key)| Member::new(key, kind));
+        let mut first = SampleOptions::new(70).first_signers(37);
+        (first.suite, first.kind) = (suite.into(), SampleKind::Mixed);
+        let mut second = first.clone();
+        (second.slot, second.message) = (5, SampleMessage::Distinct);
+        second.signers = Some(vec![3, 36, 69]);
+        Self::sampled(&[first, second])
+    }
+
+    /// All signatures of some samples of one committee.
+    pub fn sampled(options: &[SampleOptions]) -> Self {
+        let samples = Vec::from_iter(options.iter().map(|one| hq_keys::sample(one).unwrap()));
+        let members = samples[0].members.iter().map(|(kind, key)| Member::new(key.clone(), *kind));
+        let committee = Committee::new(options[0].suite, members.collect()).unwrap();
+        let all = samples.into_iter().flat_map(|sample| sample.signatures);
         let signatures = all.map(|one| ((one.slot, one.message, one.member as u32), one.bytes));
-        Self::of(Committee::new(suite, members.collect()).unwrap(), signatures.collect())
+        Self::of(committee, signatures.collect())
     }
 
     /// As a planner has them.
