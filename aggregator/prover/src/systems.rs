@@ -9,26 +9,7 @@ pub const fn system_for(suite: Suite) -> ProofSystem {
     match Family::of(suite) {
         Family::Koala(_) => hq_layered::prover::SYSTEM,
         Family::Goldilocks => hq_winterfell::prover::SYSTEM,
-        Family::Keccak => ProofSystem { prover: &NoCircuit, ..hq_winterfell::prover::SYSTEM },
-    }
-}
-
-/// Refuses to prove a suite that has no circuit.
-struct NoCircuit;
-
-impl hq_statement::Prover for NoCircuit {
-    fn relative_time(&self, _: hq_statement::Profile) -> f64 {
-        1.0
-    }
-
-    fn prove(
-        &self,
-        statement: &hq_statement::Statement,
-        _: &hq_committee::Committee,
-        _: &[&[u8]],
-        _: hq_statement::Profile,
-    ) -> Result<Vec<u8>, hq_statement::ProverError> {
-        Err(format!("this release cannot prove the {} suite", statement.suite).into())
+        Family::Keccak => hq_binary::prover::SYSTEM,
     }
 }
 
@@ -46,6 +27,11 @@ mod tests {
             let reader = System::of(suite, writer.circuit_version).unwrap();
             assert_eq!(writer.max_signers(), reader.max_signers(), "{suite}");
         }
+        // `ProveError::TooManySignatures` names one limit for both.
+        assert_eq!(
+            system_for(Suite::Keccak).max_signers(),
+            system_for(Suite::Goldilocks).max_signers()
+        );
         // The documented constants.
         for writer in [Suite::Poseidon2, Suite::Lean].map(system_for) {
             assert_eq!(writer.circuit_version, CIRCUIT_VERSION);

@@ -8,21 +8,28 @@ use hq_suites::{Family, KoalaSuite, Suite};
 
 pub use crate::verify::verify_by;
 
-#[cfg(not(any(feature = "layered", feature = "plonky3", feature = "winterfell")))]
+#[cfg(not(any(
+    feature = "binary",
+    feature = "layered",
+    feature = "plonky3",
+    feature = "winterfell"
+)))]
 compile_error!(
-    "enable the feature `layered`, `plonky3` or `winterfell`, or no proof can be verified"
+    "enable the feature `binary`, `layered`, `plonky3` or `winterfell`, or no proof can be verified"
 );
 
 /// The circuit version of new `poseidon2` and `lean` proofs. Their proofs of version 1 verify too,
-/// and `goldilocks` has only version 1.
+/// and `goldilocks` and `keccak` have only version 1.
 pub const CIRCUIT_VERSION: u16 = 2;
-/// The most signatures in one STARK of `poseidon2` or `lean`. One of `goldilocks` holds 4,096.
-/// A BPQS signature takes the room of one more for each certificate.
+/// The most signatures in one STARK of `poseidon2` or `lean`. One of `goldilocks` or `keccak`
+/// holds 4,096. A BPQS signature takes the room of one more for each certificate.
 pub const MAX_SIGNATURES: usize = 16_384;
 
 /// Every proof system of this release, whether or not its cargo feature is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {
+    /// The crate `hq-binary`.
+    Binary,
     /// The crate `hq-layered`.
     Layered,
     /// The crate `hq-plonky3`, which only verifies.
@@ -39,8 +46,8 @@ impl System {
             (Family::Koala(KoalaSuite::Poseidon2 | KoalaSuite::Lean), 1) => Some(Self::Plonky3),
             (Family::Koala(KoalaSuite::Poseidon2 | KoalaSuite::Lean), 2) => Some(Self::Layered),
             (Family::Goldilocks, 1) => Some(Self::Winterfell),
-            (Family::Koala(_), 0 | 3..) | (Family::Goldilocks, 0 | 2..) => None,
-            (Family::Keccak, _) => None,
+            (Family::Keccak, 1) => Some(Self::Binary),
+            (Family::Koala(_), 0 | 3..) | (Family::Goldilocks | Family::Keccak, 0 | 2..) => None,
         }
     }
 
@@ -48,13 +55,17 @@ impl System {
     pub const fn max_signers(self) -> usize {
         match self {
             Self::Layered | Self::Plonky3 => MAX_SIGNERS,
-            Self::Winterfell => 4096,
+            Self::Binary | Self::Winterfell => 4096,
         }
     }
 
     /// Its verifier, or the cargo feature that this build lacks.
     const fn verifier(self) -> Result<&'static dyn Verifier, &'static str> {
         match self {
+            Self::Binary => cfg_select! {
+                feature = "binary" => { Ok(&hq_binary::Binary) }
+                _ => { Err("binary") }
+            },
             Self::Layered => cfg_select! {
                 feature = "layered" => { Ok(&hq_layered::Layered) }
                 _ => { Err("layered") }
