@@ -29,7 +29,7 @@ pub struct Args {
     /// Trust this key
     #[arg(long, value_name = "HEX", group = "trust", requires = "suite")]
     public_key: Option<String>,
-    /// The suite of --public-key: poseidon2, lean or goldilocks
+    /// The suite of --public-key: poseidon2, lean, goldilocks or keccak
     #[arg(long, conflicts_with_all = ["signer", "committee"])]
     suite: Option<Suite>,
     /// What --public-key is the root of: xmss or bpqs

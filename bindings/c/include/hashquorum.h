@@ -64,7 +64,7 @@ typedef enum {
   HQ_SIGNER = 11,
   // The bytes of a key to trust. It needs HQ_SUITE.
   HQ_PUBLIC_KEY = 12,
-  // Text: "poseidon2", "lean" or "goldilocks".
+  // Text: "poseidon2", "lean", "goldilocks" or "keccak".
   HQ_SUITE = 13,
   // Text: "xmss", the default, or "bpqs".
   HQ_KIND = 14,

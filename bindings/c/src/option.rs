@@ -43,7 +43,7 @@ pub enum Setting {
     HqSigner = 11,
     /// The bytes of a key to trust. It needs HQ_SUITE.
     HqPublicKey = 12,
-    /// Text: "poseidon2", "lean" or "goldilocks".
+    /// Text: "poseidon2", "lean", "goldilocks" or "keccak".
     HqSuite = 13,
     /// Text: "xmss", the default, or "bpqs".
     HqKind = 14,

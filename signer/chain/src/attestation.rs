@@ -2,7 +2,7 @@
 
 use hq_committee::json::{self, Integer};
 use hq_committee::{Record, SignatureLine};
-use hq_scheme::{Kind, Message, ParseError, Suite, decode_hex, encode_hex};
+use hq_scheme::{Kind, Message, Suite, decode_hex, encode_hex};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Value, json};
 use ssz::Decode;
@@ -10,11 +10,13 @@ use ssz_derive::Decode;
 use tree_hash::TreeHash;
 use tree_hash_derive::TreeHash;
 
-const SIGNATURE_BYTES: usize = 2536;
-/// The size in the scheme that the chain has since moved to, which is refused by its name.
-const LEAN_XMSS_SIGNATURE_BYTES: usize = 2404;
-const LEAN_XMSS_SIGNATURE: ParseError =
-    ParseError::LeanXmss { what: "the signature", found: LEAN_XMSS_SIGNATURE_BYTES };
+/// A signature of `lean` or `poseidon2`.
+type KoalaSignature = hq_suites::xmss::Signature<hq_suites::koala::Hasher>;
+
+const KOALA_BYTES: usize = KoalaSignature::BYTES;
+const KECCAK_BYTES: usize = hq_suites::keccak::Signature::BYTES;
+/// The validator's index and the data, which come before the signature in SSZ.
+const HEAD_BYTES: usize = 136;
 
 /// The chain's `Checkpoint`. Here that word belongs to BPQS.
 #[derive(Decode, Deserialize, Serialize, TreeHash)]
@@ -35,13 +37,13 @@ pub struct AttestationData {
     source: BlockAtSlot,
 }
 
-#[derive(Decode, Deserialize)]
+#[derive(Deserialize)]
 struct SignedAttestation {
     #[serde(rename = "validatorIndex", alias = "validator_index", deserialize_with = "integer")]
     validator_index: u64,
     data: AttestationData,
     #[serde(deserialize_with = "signature")]
-    signature: [u8; SIGNATURE_BYTES],
+    signature: Vec<u8>,
 }
 
 impl AttestationData {
@@ -52,7 +54,7 @@ impl AttestationData {
 
     /// Whether a key's signatures have the layout of a `SignedAttestation`'s.
     pub fn can_be_signed_by(suite: Suite, kind: Kind) -> bool {
-        kind == Kind::Xmss && matches!(suite, Suite::Lean | Suite::Poseidon2)
+        kind == Kind::Xmss && matches!(suite, Suite::Keccak | Suite::Lean | Suite::Poseidon2)
     }
 
     /// The `SignedAttestation`, as the chain's JSON has it.
@@ -62,10 +64,17 @@ impl AttestationData {
 }
 
 impl SignedAttestation {
+    fn from_ssz(bytes: &[u8]) -> Result<Self, String> {
+        let (head, signature) = bytes.split_at(HEAD_BYTES);
+        let (validator_index, data) =
+            Decode::from_ssz_bytes(head).map_err(|error| format!("{error:?}"))?;
+        Ok(Self { validator_index, data, signature: signature.to_vec() })
+    }
+
     fn into_line(self) -> Result<SignatureLine, String> {
         let member = narrow("validator index", self.validator_index)?;
         let (slot, message) = self.data.subject()?;
-        Ok(SignatureLine::by_member(member, slot, message, self.signature.to_vec()))
+        Ok(SignatureLine::by_member(member, slot, message, self.signature))
     }
 }
 
@@ -76,14 +85,22 @@ pub fn attestations_from_json(bytes: &[u8]) -> Vec<Record<SignatureLine>> {
 
 /// One `SignedAttestation`, or several end to end. A record's line is its place among them.
 pub fn attestations_from_ssz(bytes: &[u8]) -> Result<Vec<Record<SignatureLine>>, String> {
-    let attestations = Vec::<SignedAttestation>::from_ssz_bytes(bytes).map_err(|_| {
-        let each = SignedAttestation::ssz_fixed_len();
-        if bytes.len().is_multiple_of(each - SIGNATURE_BYTES + LEAN_XMSS_SIGNATURE_BYTES) {
-            return LEAN_XMSS_SIGNATURE.to_string();
+    let (koala, keccak, found) = (HEAD_BYTES + KOALA_BYTES, HEAD_BYTES + KECCAK_BYTES, bytes.len());
+    // 668 of `keccak` are as long as 635 of the others, whose signatures have fixed offsets.
+    let starts_as_koala =
+        || bytes.get(HEAD_BYTES..koala).is_some_and(|first| KoalaSignature::decode(first).is_ok());
+    let each = match (found.is_multiple_of(koala), found.is_multiple_of(keccak)) {
+        (true, both) if !both || starts_as_koala() => koala,
+        (_, true) => keccak,
+        _ => {
+            return Err(format!(
+                "an SSZ SignedAttestation has {koala} bytes, or {keccak} in the keccak suite, and \
+                 the body has {found}"
+            ));
         }
-        format!("an SSZ SignedAttestation has {each} bytes, and the body has {}", bytes.len())
-    })?;
-    let lines = attestations.into_iter().map(|one| one.into_line().map_err(json::bad_fields));
+    };
+    let line = |one| SignedAttestation::from_ssz(one)?.into_line();
+    let lines = bytes.chunks_exact(each).map(|one| line(one).map_err(json::bad_fields));
     Ok((1..).zip(lines).map(|(line, value)| Record { line, value }).collect())
 }
 
@@ -99,27 +116,23 @@ fn integer<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
     Ok(Integer::deserialize(from)?.0)
 }
 
-fn signature<'de, D: Deserializer<'de>>(from: D) -> Result<[u8; SIGNATURE_BYTES], D::Error> {
-    match hex_bytes(from)? {
-        bytes if bytes.len() == LEAN_XMSS_SIGNATURE_BYTES => {
-            Err(de::Error::custom(LEAN_XMSS_SIGNATURE))
-        }
-        bytes => exactly(bytes),
+fn signature<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
+    let bytes = hex_bytes(from)?;
+    match bytes.len() {
+        KOALA_BYTES | KECCAK_BYTES => Ok(bytes),
+        found => Err(de::Error::custom(format!(
+            "expected {KOALA_BYTES} bytes of hex, or {KECCAK_BYTES} in the keccak suite, found {found}"
+        ))),
     }
 }
 
 fn hex<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<[u8; N], D::Error> {
-    exactly(hex_bytes(from)?)
+    let wrong = |bytes: Vec<u8>| format!("expected {N} bytes of hex, found {}", bytes.len());
+    hex_bytes(from)?.try_into().map_err(|bytes| de::Error::custom(wrong(bytes)))
 }
 
 fn hex_bytes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
     decode_hex(&String::deserialize(from)?).map_err(de::Error::custom)
-}
-
-fn exactly<E: de::Error, const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], E> {
-    let wrong =
-        |bytes: Vec<u8>| E::custom(format!("expected {N} bytes of hex, found {}", bytes.len()));
-    bytes.try_into().map_err(wrong)
 }
 
 #[cfg(test)]

@@ -1,22 +1,14 @@
 //! The validator registry in the chain's `State`, as a committee.
 
 use hq_committee::{Committee, CommitteeError, MAX_MEMBERS, Member};
-use hq_scheme::{Kind, ParseError, PublicKey, Suite};
+use hq_scheme::{Kind, PublicKey, Suite};
+use hq_suites::Dimensions;
 use ssz::{Decode, DecodeError};
 use ssz_derive::Decode;
 
 use crate::attestation::BlockAtSlot;
 
-const KEY_BYTES: usize = 52;
-/// The size in the scheme that the chain has since moved to, which is refused by its name.
-const LEAN_XMSS_KEY_BYTES: usize = 32;
-
-#[derive(Decode)]
-struct Validator {
-    attestation_public_key: [u8; KEY_BYTES],
-    _proposal_public_key: [u8; KEY_BYTES],
-    index: u64,
-}
+const INDEX_BYTES: usize = 8;
 
 /// A list that is not copied. The history and the open votes reach 144 MiB at leanSpec's limits.
 struct Unread;
@@ -31,8 +23,8 @@ impl Decode for Unread {
     }
 }
 
-/// An error if it can be no committee, and then it is not read.
-struct Registry(Result<Vec<Validator>, CommitteeError>);
+/// The validators, each an attestation key, a proposal key and an index.
+struct Registry(Result<Committee, RegistryError>);
 
 impl Decode for Registry {
     fn is_ssz_fixed_len() -> bool {
@@ -40,23 +32,47 @@ impl Decode for Registry {
     }
 
     fn from_ssz_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        Ok(Self(if has_lean_xmss_keys(bytes) {
-            let cause = ParseError::LeanXmss { what: "the public key", found: LEAN_XMSS_KEY_BYTES };
-            Err(CommitteeError::Key { member: 0, cause })
-        } else if bytes.len() / Validator::ssz_fixed_len() > MAX_MEMBERS {
-            Err(CommitteeError::TooManyMembers)
-        } else {
-            Ok(Vec::from_ssz_bytes(bytes)?)
-        }))
+        let fits = |suite| bytes.len().is_multiple_of(validator_bytes(suite));
+        // 14 `keccak` validators are as long as 9 `lean` ones, and then only their indices can tell.
+        let counts_up = |suite| (0..).zip(validators(suite, bytes)).all(|(at, one)| one.1 == at);
+        let suite = match (fits(Suite::Keccak), fits(Suite::Lean)) {
+            (true, lean) if !lean || counts_up(Suite::Keccak) => Suite::Keccak,
+            (_, true) => Suite::Lean,
+            _ => {
+                let cause = format!("{} bytes are no list of validators", bytes.len());
+                return Err(DecodeError::BytesInvalid(cause));
+            }
+        };
+        Ok(Self(committee(suite, bytes)))
     }
 }
 
-/// The length cannot tell, since 14 such validators are as long as 9 of ours. Their indices can.
-fn has_lean_xmss_keys(registry: &[u8]) -> bool {
-    let (validators @ [_, ..], []) = registry.as_chunks::<{ 2 * LEAN_XMSS_KEY_BYTES + 8 }>() else {
-        return false;
-    };
-    (0u64..).zip(validators).all(|(index, validator)| validator.ends_with(&index.to_le_bytes()))
+fn validator_bytes(suite: Suite) -> usize {
+    2 * Dimensions::of(suite).key_bytes + INDEX_BYTES
+}
+
+/// Each validator's attestation key and index.
+fn validators(suite: Suite, registry: &[u8]) -> impl ExactSizeIterator<Item = (&[u8], u64)> {
+    registry.chunks_exact(validator_bytes(suite)).map(|validator| {
+        let (keys, index) = validator.split_last_chunk().expect("a validator ends with its index");
+        (&keys[..keys.len() / 2], u64::from_le_bytes(*index))
+    })
+}
+
+fn committee(suite: Suite, registry: &[u8]) -> Result<Committee, RegistryError> {
+    let validators = validators(suite, registry);
+    if validators.len() > MAX_MEMBERS {
+        return Err(CommitteeError::TooManyMembers.into());
+    }
+    let members = validators.enumerate().map(|(position, (key, index))| {
+        if index != position as u64 {
+            return Err(RegistryError::Index { position, index });
+        }
+        let key = PublicKey::from_bytes(suite, key)
+            .map_err(|cause| CommitteeError::Key { member: position, cause })?;
+        Ok(Member::new(key, Kind::Xmss).with_name(format!("validator-{position}")))
+    });
+    Ok(Committee::new(suite, members.collect::<Result<_, _>>()?)?)
 }
 
 /// Of the fields before and after the registry, only the sizes matter here.
@@ -88,17 +104,9 @@ pub enum RegistryError {
 }
 
 /// The validators' attestation keys in a `State`, as `GET /lean/v0/states/finalized` gives it.
+/// Keys of 32 bytes are of the `keccak` suite, and those of 52 of `lean`.
 pub fn committee_from_state(ssz: &[u8]) -> Result<Committee, RegistryError> {
     let state =
         LeanState::from_ssz_bytes(ssz).map_err(|error| RegistryError::Ssz(format!("{error:?}")))?;
-    let validators = state.validators.0?;
-    let members = validators.iter().enumerate().map(|(position, validator)| {
-        if validator.index != position as u64 {
-            return Err(RegistryError::Index { position, index: validator.index });
-        }
-        let key = PublicKey::from_bytes(Suite::Lean, &validator.attestation_public_key)
-            .map_err(|cause| CommitteeError::Key { member: position, cause })?;
-        Ok(Member::new(key, Kind::Xmss).with_name(format!("validator-{position}")))
-    });
-    Ok(Committee::new(Suite::Lean, members.collect::<Result<_, _>>()?)?)
+    state.validators.0
 }

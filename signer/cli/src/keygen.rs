@@ -15,16 +15,16 @@ pub struct Keygen {
     /// The new key folder
     #[arg(long, value_name = "KEY")]
     out: PathBuf,
-    /// poseidon2, lean or goldilocks
+    /// poseidon2, lean, goldilocks or keccak
     #[arg(long, default_value_t)]
     suite: Suite,
-    /// xmss or bpqs
+    /// xmss, or bpqs in any suite but keccak
     #[arg(long, default_value_t)]
     kind: Kind,
-    /// The first slot of an XMSS key, alone or as a fallback [default: 0]
+    /// The first slot of an XMSS key, alone or as a fallback [default: 0, or 1 for keccak]
     #[arg(long, value_name = "A")]
     first_slot: Option<u32>,
-    /// How many slots it has [default: 65536]
+    /// How many slots it has [default: 65536, or for keccak all that follow]
     #[arg(long, value_name = "N")]
     slots: Option<u64>,
     /// BPQS: few, ext, full, vers1, combined-a, combined-b or combined-c [default: full]

@@ -15,7 +15,8 @@ use crate::password::{PasswordArgs, read_secret};
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// A folder that `export` wrote, or the lean chain's secret key in SSZ or leanSpec's JSON
+    /// A folder that `export` wrote, or a file (`-`: standard input) with the lean chain's secret
+    /// key: the 32-byte seed of a keccak key or the SSZ of a lean one, as bytes, hex or leanSpec's JSON
     source: PathBuf,
     /// The new key folder
     #[arg(long, value_name = "KEY")]
@@ -71,6 +72,13 @@ pub struct Recover {
 
 impl Import {
     pub fn run(self) -> Result<(), Failure> {
+        let typed = hq_scheme::decode_hex(&self.source.to_string_lossy());
+        if typed.is_ok_and(|bytes| bytes.len() == 32) && !self.source.exists() {
+            return Err(Failure::cannot_run(
+                "no file has that name. If it is the seed, other users and the shell's history may \
+                 have seen it; give a seed only in a file, or on standard input with `-`",
+            ));
+        }
         match (self.source.is_dir(), self.last_used_slot) {
             (true, None) if self.role.is_none() => {
                 let signer = self.password.open(&self.source)?.import(&self.out);
@@ -99,7 +107,7 @@ impl Import {
                 );
                 self.report.print(signer.map_err(failure)?.folder())?;
                 hq_console::warn(
-                    "the imported file can still sign; stop what uses it, and delete it",
+                    "the imported secret can still sign; stop what uses it, and delete every copy",
                 );
                 Ok(())
             }

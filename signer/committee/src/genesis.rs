@@ -1,4 +1,5 @@
-//! A lean chain's genesis `config.yaml`, whose validators are a committee of the `lean` suite.
+//! A lean chain's genesis `config.yaml`, whose validators are a committee: of the `keccak` suite
+//! if their keys have 32 bytes, and else of `lean`.
 //!
 //! It is read as lean-quickstart, leanSpec and the chain's clients write it. A validator votes
 //! with its attestation key, so that is the member's.
@@ -57,12 +58,14 @@ pub fn committee(text: &str) -> Result<Committee, CommitteeError> {
         let cause = format!("it counts {count} validators, but lists {}", keys.len());
         return Err(CommitteeError::Genesis(cause));
     }
+    let is_keccak = keys.first().is_some_and(|key| PublicKey::from_hex(Suite::Keccak, key).is_ok());
+    let suite = if is_keccak { Suite::Keccak } else { Suite::Lean };
     let members = keys.iter().enumerate().map(|(member, key)| {
-        let key = PublicKey::from_hex(Suite::Lean, key)
+        let key = PublicKey::from_hex(suite, key)
             .map_err(|cause| CommitteeError::Key { member, cause })?;
         Ok(Member::new(key, Kind::Xmss).with_name(format!("validator-{member}")))
     });
-    Committee::new(Suite::Lean, members.collect::<Result<_, CommitteeError>>()?)
+    Committee::new(suite, members.collect::<Result<_, CommitteeError>>()?)
 }
 
 type Listed = (Vec<String>, [Option<Integer>; 2]);

@@ -119,7 +119,7 @@ async fn attempt(entry: Option<Arc<Entry>>, wish: &Wish) -> Outcome {
     };
     if wish.is_attestation && !AttestationData::can_be_signed_by(key.suite, key.kind) {
         return Err(Code::Malformed
-            .because("an attestation takes an xmss key of the suite lean or poseidon2"));
+            .because("an attestation takes an xmss key of the suite keccak, lean or poseidon2"));
     }
     key.sign(wish.order).await
 }

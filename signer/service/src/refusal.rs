@@ -112,7 +112,9 @@ fn code_of(error: &KeyError) -> Code {
         KeyError::Refused(_) => Code::Inactive,
         KeyError::Unrecorded { .. } | KeyError::StateHome(_) => Code::Unrecorded,
         KeyError::Io { source, .. } if is_full(source.kind()) => Code::Unrecorded,
-        KeyError::Faulty(_) => Code::Internal,
+        KeyError::Faulty(_) | KeyError::FaultyTree | KeyError::OtherBottomRoot { .. } => {
+            Code::Internal
+        }
         _ => Code::Unavailable,
     }
 }

@@ -26,7 +26,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return drop(Password::from_file(bytes));
     }
     let Some(replaced) = FILES.get(choice) else {
-        // No input this short holds a key's two bottom trees.
+        // The destination is taken, so that a seed is read and no tree is built.
+        fs::write(folder.join("key"), []).unwrap();
         let (password, progress) = (Password::none(), Progress::default());
         return assert!(
             Signer::import_lean(folder.join("key"), bytes, None, &password, progress).is_err()

@@ -20,6 +20,7 @@ const ATTEMPTS: u64 = 1 << 32;
 /// A core looks for another's find after this many, a fraction of a millisecond's work.
 const ATTEMPTS_PER_TASK: u64 = 1 << 10;
 
+#[derive(Clone)]
 pub struct KeccakSecret {
     pub par: Word,
     secret: Zeroizing<Hash>,
@@ -63,15 +64,12 @@ impl KeccakSecret {
     pub fn search(&self, context: Context, payload: Payload) -> Codeword {
         let base = self.derive(context.address(Domain::Randomizer), &payload.lanes());
         let base = u128::from_le_bytes(bytes(&*base));
-        let input = |attempt: u64| {
-            let rho = base.wrapping_add(attempt.into()).to_le_bytes();
-            MessageInput { par: self.par, context, payload, rho }
-        };
+        let blank = MessageInput { par: self.par, context, payload, rho: Word::default() };
+        let blank = Keccak::digest_input(&blank);
         // Tasks are taken in order and always finished, so no attempt before a find is left out.
         let (next, found) = (AtomicU64::new(0), AtomicU64::new(ATTEMPTS));
         (0..rayon::current_num_threads()).into_par_iter().for_each(|_| {
-            let fixed = Keccak::digest_input(&input(0));
-            let mut vectors = Vec::from_iter(fixed.iter().map(|&lane| [lane; WIDTH]));
+            let mut vectors = Vec::from_iter(blank.iter().map(|&lane| [lane; WIDTH]));
             let tasks = std::iter::repeat_with(|| next.fetch_add(ATTEMPTS_PER_TASK, Relaxed));
             for first in tasks.take_while(|&first| first < found.load(Relaxed)) {
                 if let Some(offset) = try_rhos(&mut vectors, base.wrapping_add(first.into())) {
@@ -79,10 +77,16 @@ impl KeccakSecret {
                 }
             }
         });
-        let input = input(found.into_inner());
-        let (rho, digest) = (input.rho, Keccak.message_hashes([input].into_iter())[0]);
-        let digits = codeword::<Keccak>(&digest);
-        Codeword { rho, digits: digits.expect("all attempts fail with a probability below 2^-100") }
+        let rho = base.wrapping_add(found.into_inner().into()).to_le_bytes();
+        let found = self.codeword(context, payload, rho);
+        found.expect("all attempts fail with a probability below 2^-100")
+    }
+
+    /// `None` unless `rho` gives one.
+    pub fn codeword(&self, context: Context, payload: Payload, rho: Word) -> Option<Codeword> {
+        let input = MessageInput { par: self.par, context, payload, rho };
+        let digits = codeword::<Keccak>(&Keccak.message_hashes([input].into_iter())[0])?;
+        Some(Codeword { rho, digits })
     }
 
     /// Each chain of a one-time key, at its digit.

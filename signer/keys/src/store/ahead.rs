@@ -26,7 +26,7 @@ impl Signer {
                 next.iter().take(2).map(|number| number << SPLIT).collect()
             }
         };
-        slots.iter().for_each(|&slot| self.secret.prepare(slot));
+        slots.iter().try_for_each(|&slot| self.secret.prepare(slot))?;
         let first = self.folder.scheme.slots.as_ref().map_or(0, |all| *all.start());
         let starts = slots.iter().map(|slot| (slot >> SPLIT << SPLIT).max(first)).collect();
         self.secret.unsaved().map_or(Ok(starts), Err)
@@ -53,12 +53,12 @@ impl Signer {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn tree_job(&mut self, slot: Option<u32>) -> Result<Option<TreeJob>, KeyError> {
-        let journal = self.journal.take().map_or_else(|| self.folder.journal(), Ok)?;
-        let state = self.journal.insert(journal).state();
+        let whole = self.folder.scheme.whole();
+        let state = self.journal()?.state();
         let behind = slot.and_then(|slot| slot.checked_sub(1));
         let slot = behind.max(state.latest_slot).max(state.floor.slot);
         let ahead = state.held().without(&LastUsed { slot, index: None }.keys());
-        let ahead = ahead.within(&self.folder.scheme.whole());
+        let ahead = ahead.within(&whole);
         let Some(Span { first, .. }) = ahead.on(Track::Xmss).next() else { return Ok(None) };
         let near = ahead.within(&Spans::of(Track::Xmss, first..=first.saturating_add(TREE_LEAD)));
         let mut ends = near.iter().flat_map(|span| [span.first, span.last]);

@@ -16,6 +16,8 @@ use super::state::{Span, Spans, State, Track, unix_seconds};
 use super::{disk, mark};
 
 pub const FILE: &str = "journal.sqlite";
+/// Version 3 adds the table of `bottom_roots`, and leaves the state as it is.
+const NEWEST: u32 = 3;
 
 /// The primary key refuses a second use of a one-time key even if the state were to allow it.
 const VERSION_1: &str = "
@@ -125,24 +127,39 @@ pub fn peek(folder: &Path) -> Result<State, KeyError> {
 
 /// What the journal in `folder` has recorded, whether or not it may sign. It must be `keystore`'s.
 pub fn history(folder: &Path, keystore: &str) -> Result<Vec<Recorded>, KeyError> {
+    read_own(folder, keystore, |database, state| {
+        let earlier = if state.is_unadopted() { "" } else { "UNION SELECT * FROM earlier" };
+        let sql = format!("SELECT * FROM signatures {earlier} ORDER BY slot, track, key_index");
+        Ok(database.prepare(&sql)?.query_map([], recorded)?.collect::<Result<_, _>>()?)
+    })
+}
+
+/// Runs `query` on the journal in `folder`, which is checked only for being `keystore`'s.
+pub fn read_own<T>(
+    folder: &Path,
+    keystore: &str,
+    query: impl FnOnce(&Connection, &State) -> Result<T, Fault>,
+) -> Result<T, KeyError> {
     let database = connect(folder)?;
-    let read = || -> Result<_, Fault> {
+    let read = || {
         let state = load(&database, folder)?;
         if state.keystore != keystore {
             return Err(KeyError::ForeignJournal(folder.join(FILE)).into());
         }
-        let earlier = if state.is_unadopted() { "" } else { "UNION SELECT * FROM earlier" };
-        let sql = format!("SELECT * FROM signatures {earlier} ORDER BY slot, track, key_index");
-        Ok(database.prepare(&sql)?.query_map([], recorded)?.collect::<Result<_, _>>()?)
+        query(&database, &state)
     };
     read().map_err(|fault| fault.at(folder))
 }
 
+pub fn version(database: &Connection) -> Result<u32, Fault> {
+    Ok(database.query_row("PRAGMA user_version", [], |row| row.get(0))?)
+}
+
 /// The state as it is stored.
 pub fn load(database: &Connection, folder: &Path) -> Result<State, Fault> {
-    let version: u32 = database.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    let version = version(database)?;
     let (path, table) = (folder.join(FILE), if version == 0 { "state" } else { "current" });
-    if version > State::VERSION {
+    if version > NEWEST {
         return Err(KeyError::LaterFormat { path, version }.into());
     }
     let mut statement = database.prepare_cached(&format!("SELECT json FROM {table}"))?;

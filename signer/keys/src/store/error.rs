@@ -139,6 +139,17 @@ pub enum KeyError {
     UnfinishedExport(PathBuf),
     #[error("the new signature does not verify and is withheld: {0}")]
     Faulty(InvalidSignature),
+    #[error(
+        "computing one of the key's trees again gave another result, so this machine's memory or \
+         processor is faulty. Nothing was signed; move the key to a sound machine"
+    )]
+    FaultyTree,
+    #[error(
+        "the journal has another root for the tree of slots {first}-{last}, and signing a second \
+         would break the key. Nothing was signed; check this machine, delete the key's cache \
+         folder and try again, or sign outside those slots"
+    )]
+    OtherBottomRoot { first: u32, last: u32 },
 }
 
 #[doc(hidden)]

@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
+use hq_scheme::Suite;
+
 use super::disk::Draft;
 use super::folder::KeyFolder;
 use super::journal::Journal;
 use super::keystore::Keystore;
-use super::lean_json::{self, LeanRole};
+use super::lean_json::{self, ChainKey, LeanRole};
 use super::ledger::{self, Ledger};
 use super::scheme::{KeyOptions, Scheme};
-use super::secret::{self, Secret};
+use super::secret;
 use super::state::{LastUsed, State};
+use super::unlocked::Secret;
 use super::{KeyError, Password, Progress, Signer, cache};
 use crate::seed::Seed;
 
@@ -34,10 +37,11 @@ impl Signer {
         new.store(draft, folder.as_ref(), password)
     }
 
-    /// Makes a key folder from a lean chain secret key: its SSZ bytes, or leanSpec's JSON, of which
-    /// a validator's file gives the attestation key.
+    /// Makes a key folder from a lean chain secret key. A 32-byte seed gives a `keccak` key, and
+    /// SSZ a `lean` one. Either may be bytes, hex, or in leanSpec's JSON, of which a validator's
+    /// file gives the attestation key.
     ///
-    /// Neither records what it signed. `last_used_slot` is the highest slot that any copy of the
+    /// No such file records what it signed. `last_used_slot` is the highest slot that any copy of the
     /// key may have signed at, and every other copy must stop for good.
     pub fn import_lean(
         folder: impl AsRef<Path>,
@@ -60,10 +64,21 @@ impl Signer {
     ) -> Result<Self, KeyError> {
         let key = lean_json::read_either(file, role)?;
         let draft = Draft::new(folder.as_ref())?;
-        let (scheme, secret) = secret::import(&key, draft.path(), progress)?;
+        let (scheme, secret, plaintext) = match &key {
+            ChainKey::Lean(key) => {
+                let (scheme, secret) = secret::import(key, draft.path(), progress)?;
+                (scheme, secret, &key.plaintext[..])
+            }
+            ChainKey::Keccak { seed, stated } => {
+                let scheme =
+                    Scheme::new(&KeyOptions { suite: Suite::Keccak, ..Default::default() })?;
+                let mut secret = secret::unlock(&scheme, seed.as_bytes(), draft.path(), progress)?;
+                lean_json::check_stated(stated.clone(), &secret.public_key().to_bytes())?;
+                (scheme, secret, &seed.as_bytes()[..])
+            }
+        };
         let used = LastUsed { slot: last_used_slot, index: None };
-        let new = NewKey { scheme, plaintext: &key.plaintext, secret, used };
-        new.store(draft, folder.as_ref(), password)
+        NewKey { scheme, plaintext, secret, used }.store(draft, folder.as_ref(), password)
     }
 }
 

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, MAIN_DB, TransactionBehavior};
 
+use super::bottom_roots::{self, BottomRoot};
 use super::database::{self, Fault, Recorded};
 use super::keystore::Keystore;
 use super::ledger::Ledger;
@@ -147,6 +148,17 @@ impl Journal {
             trust::check_active(&folder, state)?;
             let Recorded { track, index, .. } = reserve::reserve(database, state, entry)?;
             Ok(Reserved { track, index, ahead: reserve::count_ahead(database, state)? })
+        })
+    }
+
+    /// Records what a top one-time key signs, or finds it already recorded. It refuses another.
+    pub(super) fn commit_root(&mut self, root: &BottomRoot) -> Result<(), KeyError> {
+        let folder = self.site.folder.clone();
+        self.change(|database, state| {
+            trust::check_active(&folder, state)?;
+            // A new row counts as a change, so that the witnesses show a journal that lacks it.
+            state.sequence += u64::from(bottom_roots::record(database, root)?);
+            Ok(())
         })
     }
 

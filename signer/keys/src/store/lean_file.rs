@@ -15,7 +15,6 @@ use crate::construction::xmss::{SPLIT, XmssSecret, top_filler_places};
 
 /// Two bottom trees and the largest top tree take 12.6 MB.
 const MAX_BYTES: usize = 16 << 20;
-const SEED_BYTES: usize = 32;
 /// How many leaves are made again, to show that the PRF key belongs to the trees.
 const PROBED_LEAVES: u32 = 16;
 
@@ -65,14 +64,12 @@ impl LeanKey {
         if encoded.len() > MAX_BYTES {
             return Err(fault("it is larger than 16 MiB"));
         }
-        if encoded.len() == SEED_BYTES {
-            return Err(fault(
-                "32 bytes are the seed of a key over Keccak, as the chain has them since it left \
-                 Poseidon; the lean suite is its earlier scheme, and takes no such key",
-            ));
-        }
-        let file = SecretKey::from_ssz_bytes(encoded)
-            .map_err(|error| fault(&format!("its SSZ does not decode ({error:?})")))?;
+        let file = SecretKey::from_ssz_bytes(encoded).map_err(|error| {
+            let length = encoded.len();
+            fault(&format!(
+                "it has {length} bytes and a seed has 32, and as SSZ it does not decode ({error:?})"
+            ))
+        })?;
         if file.top.depth != HEIGHT as u64 {
             return Err(fault(&format!(
                 "its tree has depth {}, as in the chain's test scheme, and the lean suite is the \

@@ -1,4 +1,5 @@
-//! leanSpec's key files: JSON with each key's SSZ in hex, as one pair or a validator's two.
+//! The lean chain's key files: a secret as bytes, in hex, or in leanSpec's JSON, which holds one
+//! pair or a validator's two.
 //!
 //! No message here quotes the file, since it holds secrets.
 
@@ -9,6 +10,7 @@ use zeroize::Zeroizing;
 
 use super::error::{KeyError, usage};
 use super::lean_file::LeanKey;
+use crate::seed::Seed;
 
 /// Two of the largest keys, in hex and UTF-16, take 101 MB.
 pub const MAX_BYTES: usize = 128 << 20;
@@ -59,8 +61,35 @@ struct KeyFile<'a> {
     prf_key: Option<IgnoredAny>,
 }
 
-/// Reads a key in SSZ, in hex, or in JSON.
-pub fn read_either(file: &[u8], role: Option<LeanRole>) -> Result<LeanKey, KeyError> {
+/// A secret key of either of the chain's schemes.
+pub enum ChainKey {
+    Lean(LeanKey),
+    /// Only all the work of making the key can check a public key that the file states.
+    Keccak {
+        seed: Seed,
+        stated: Option<Vec<u8>>,
+    },
+}
+
+impl ChainKey {
+    fn decode(secret: &[u8], stated: Option<Vec<u8>>) -> Result<Self, KeyError> {
+        if let Ok(seed) = secret.try_into() {
+            return Ok(Self::Keccak { seed: Seed::new(seed), stated });
+        }
+        let key = LeanKey::decode(secret)?;
+        check_stated(stated, &key.public_key).map(|()| Self::Lean(key))
+    }
+}
+
+pub fn check_stated(stated: Option<Vec<u8>>, public_key: &[u8]) -> Result<(), KeyError> {
+    if stated.is_some_and(|stated| stated != public_key) {
+        return Err(fault("its `public_key` is not that of its `secret_key`"));
+    }
+    Ok(())
+}
+
+/// Reads a key as bytes, in hex, or in JSON.
+pub fn read_either(file: &[u8], role: Option<LeanRole>) -> Result<ChainKey, KeyError> {
     if file.len() > MAX_BYTES {
         return Err(fault("it is larger than 128 MiB"));
     }
@@ -73,12 +102,20 @@ pub fn read_either(file: &[u8], role: Option<LeanRole>) -> Result<LeanKey, KeyEr
     if role.is_some() {
         return usage(ONE_KEY);
     }
-    LeanKey::decode(from_hex(&text).as_ref().map_or(file, |bytes| bytes))
+    // Random bytes are all text with a probability below 2^-44. Such a file would be a weak key.
+    if file.len() == 32
+        && file.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
+    {
+        return Err(fault(
+            "it is 32 characters of text; a seed is 32 random bytes, or their 64 hex digits",
+        ));
+    }
+    ChainKey::decode(from_hex(&text).as_ref().map_or(file, |bytes| bytes), None)
 }
 
 const ONE_KEY: &str = "the file holds one key, and so no role to choose; drop --role";
 
-fn from_json(text: &str, role: Option<LeanRole>) -> Result<LeanKey, KeyError> {
+fn from_json(text: &str, role: Option<LeanRole>) -> Result<ChainKey, KeyError> {
     let file: KeyFile<'_> = serde_json::from_str(text).map_err(|error| {
         let (line, column) = (error.line(), error.column());
         fault(&format!("its JSON is not leanSpec's, at line {line}, column {column}"))
@@ -99,19 +136,14 @@ fn from_json(text: &str, role: Option<LeanRole>) -> Result<LeanKey, KeyError> {
         let role = role.unwrap_or_default();
         return Err(fault(&format!("it has no `secret_key`, alone or in `{role}_keypair`")));
     };
-    let key =
-        LeanKey::decode(&from_hex(secret).ok_or_else(|| fault("its `secret_key` is not hex"))?)?;
-    if public_key
-        .is_some_and(|stated| from_hex(stated).is_none_or(|bytes| *bytes != key.public_key))
-    {
-        return Err(fault("its `public_key` is not that of its `secret_key`"));
-    }
-    Ok(key)
+    let secret = from_hex(secret).ok_or_else(|| fault("its `secret_key` is not hex"))?;
+    let stated = public_key.map(|hex| from_hex(hex).map(|key| key.to_vec()).unwrap_or_default());
+    ChainKey::decode(&secret, stated)
 }
 
 fn from_hex(text: &str) -> Option<Zeroizing<Vec<u8>>> {
     let digits = text.trim();
-    let digits = digits.strip_prefix("0x").unwrap_or(digits);
+    let digits = digits.strip_prefix("0x").or(digits.strip_prefix("0X")).unwrap_or(digits);
     let mut bytes = Zeroizing::new(vec![0; digits.len() / 2]);
     (!digits.is_empty() && const_hex::decode_to_slice(digits, &mut bytes).is_ok()).then_some(bytes)
 }

@@ -1,13 +1,17 @@
 //! A key on disk: a folder with its keystore, journal, public key and caches.
 
 mod ahead;
+mod bottom_roots;
 pub(crate) mod cache;
+mod crowns;
 mod database;
 pub mod disk;
 pub(crate) mod error;
 mod folder;
 mod generate;
 pub mod journal;
+mod keccak_key;
+mod keccak_trees;
 pub mod keystore;
 mod lean_file;
 mod lean_json;
@@ -31,6 +35,7 @@ mod tree_files;
 mod tree_job;
 mod trees;
 mod trust;
+mod unlocked;
 
 pub use cache::Progress;
 pub use database::Recorded;

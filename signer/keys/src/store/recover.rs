@@ -14,7 +14,7 @@ use super::place::Place;
 use super::records::Records;
 use super::stamps::Stamps;
 use super::state::{LastUsed, Spans, Standing, State, Track};
-use super::{database, disk};
+use super::{bottom_roots, database, disk};
 
 /// Which keys the operator says that the folder answers for.
 pub enum Scope {
@@ -80,7 +80,9 @@ pub fn recover(
 
     let draft = tempfile::tempdir_in(folder).at(folder)?;
     let earlier = site.history().unwrap_or_default();
+    let roots = records.bottom_roots(site);
     database::create(draft.path(), &state, |new| {
+        bottom_roots::add(new, &roots)?;
         earlier.iter().try_for_each(|signed| database::record_earlier(new, signed))
     })?;
     // From here until the new journal is in place, no folder signs with these keys.

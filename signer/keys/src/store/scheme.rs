@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use hq_scheme::{Kind, Suite};
+use hq_scheme::{Kind, ParseError, Suite};
 use hq_suites::Dimensions;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,13 +12,14 @@ use super::keystore::damaged;
 use super::state::{Span, Spans, Track};
 use crate::shape::{Fallback, Mode, Shape};
 
-/// How many slots an XMSS key has unless the caller says.
+/// How many slots an XMSS key has unless the caller says. A `keccak` key has all, at no cost.
 pub const DEFAULT_SLOTS: u64 = 1 << 16;
 
 const XMSS_NAME: &str = "leanxmss";
 const BPQS_NAME: &str = "hashquorum-bpqs";
 const SEED_V1: &str = "hashquorum-seed-v1";
 const LEAN_PRF: &str = "lean-shake128";
+const LEAN_XMSS_SEED: &str = "leanxmss-seed";
 
 /// The key to generate. An option that the kind or mode has no use for is an error.
 #[derive(Clone, Debug, Default)]
@@ -28,9 +29,10 @@ pub struct KeyOptions {
     pub suite: Suite,
     /// XMSS or BPQS.
     pub kind: Kind,
-    /// The first slot of an XMSS key, alone or inside a BPQS key; 0 by default.
+    /// The first slot of an XMSS key, alone or inside a BPQS key; 0 by default, or 1 for `keccak`.
     pub first_slot: Option<u32>,
-    /// How many slots it has; [`DEFAULT_SLOTS`] by default, or as many as are left.
+    /// How many slots it has; [`DEFAULT_SLOTS`] by default, or as many as are left, which is the
+    /// default for `keccak`.
     pub slots: Option<u64>,
     /// A BPQS key's mode; `full` by default.
     pub mode: Option<Mode>,
@@ -56,6 +58,7 @@ impl Scheme {
     pub fn new(options: &KeyOptions) -> Result<Self, KeyError> {
         let &KeyOptions { suite, kind, first_slot, slots, mode, height, fallback } = options;
         let shape = match kind {
+            _ if !suite.kinds().contains(&kind) => return usage(ParseError::NoBpqs.to_string()),
             Kind::Bpqs => Some(shape(mode.unwrap_or_default(), height)?),
             _ if mode.is_none() && height.is_none() => None,
             _ => return usage("a mode and a height are for keys of kind bpqs"),
@@ -66,7 +69,10 @@ impl Scheme {
             _ => return usage("a fallback is for the bpqs modes vers1 and combined-a, -b and -c"),
         };
         let slots = if shape.is_none() || fallback == Some(Fallback::Xmss) {
-            Some(slot_range(first_slot.unwrap_or(0), slots)?)
+            // The chain keeps leaf 0 of a `keccak` key for its proof of possession.
+            let (first, count) =
+                if suite == Suite::Keccak { (1, 1 << 32) } else { (0, DEFAULT_SLOTS) };
+            Some(slot_range(first_slot.unwrap_or(first), slots, count)?)
         } else if first_slot.is_none() && slots.is_none() {
             None
         } else {
@@ -105,9 +111,13 @@ impl Scheme {
 
     pub fn to_json(&self) -> Value {
         let Dimensions { chains, chain_end, target_sum, .. } = Dimensions::of(self.suite);
+        let (derivation, layers) = match self.suite {
+            Suite::Keccak => (LEAN_XMSS_SEED, 2),
+            _ => (if self.imported { LEAN_PRF } else { SEED_V1 }, 1),
+        };
         let mut params = json!({
             "hash": self.suite,
-            "derivation": if self.imported { LEAN_PRF } else { SEED_V1 },
+            "derivation": derivation,
             "encoding": "target_sum", "winternitz_w": chain_end + 1,
             "dimension": chains, "target_sum": target_sum,
             "index_mode": if self.shape.is_some() { "counter" } else { "synchronized" },
@@ -119,8 +129,8 @@ impl Scheme {
             params["fallback"] = json!(fallback);
         }
         if let Some(slots) = &self.slots {
-            params["tree_height"] = json!(32);
-            params["hypertree_layers"] = json!(1);
+            params["tree_height"] = json!(32 / layers);
+            params["hypertree_layers"] = json!(layers);
             params["lifetime_leaves"] = json!(1u64 << 32);
             params["activation_epoch"] = json!(slots.start());
             params["active_slots"] = json!(Span::new(Track::Xmss, slots.clone()).count());
@@ -164,9 +174,13 @@ fn shape(mode: Mode, height: Option<u8>) -> Result<Shape, KeyError> {
     Ok(Shape { mode, height })
 }
 
-fn slot_range(first: u32, count: Option<u64>) -> Result<RangeInclusive<u32>, KeyError> {
+fn slot_range(
+    first: u32,
+    count: Option<u64>,
+    default: u64,
+) -> Result<RangeInclusive<u32>, KeyError> {
     let most = (1 << 32) - u64::from(first);
-    match count.unwrap_or(DEFAULT_SLOTS.min(most)) {
+    match count.unwrap_or(default.min(most)) {
         count if (1..=most).contains(&count) => Ok(first..=first + (count - 1) as u32),
         count => usage(format!("a key from slot {first} has 1 to {most} slots, not {count}")),
     }

@@ -6,14 +6,17 @@ use hq_scheme::{Message, PublicKey};
 use hq_suites::bpqs::Address;
 use hq_suites::{ForeignKey, HashTask, KoalaSuite, SigningHash, with_hash};
 
+use super::bottom_roots::BottomRoot;
 use super::cache::Progress;
 use super::error::{KeyError, usage};
+use super::keccak_key::KeccakKey;
 use super::keystore::damaged;
 use super::lean_file::LeanKey;
 use super::scheme::Scheme;
 use super::spans::Track;
 use super::tree_job::TreeJob;
 use super::trees::Trees;
+use super::unlocked::Secret;
 use crate::construction::bpqs::BpqsSecret;
 use crate::construction::lean::LeanSecret;
 use crate::construction::stateless::StatelessSecret;
@@ -24,31 +27,6 @@ use crate::shape::Shape;
 
 /// A signature with more certificates than this is many megabytes, and must be shortened.
 const MAX_CERTIFICATES: u32 = 1024;
-
-/// An unlocked key, whatever its suite.
-pub trait Secret: Send + Sync {
-    fn public_key(&mut self) -> PublicKey;
-
-    /// `key` is a track of the scheme, and the index of one of its keys.
-    fn sign(
-        &mut self,
-        key: (Track, u32),
-        slot: u32,
-        message: &Message,
-        known: Option<Address>,
-    ) -> Result<Vec<u8>, KeyError>;
-
-    /// Has the XMSS tree of `slot` ready.
-    fn prepare(&mut self, slot: u32);
-
-    /// [`Self::prepare`] as a job, unless the tree is ready or another job has it.
-    fn tree_job(&mut self, slot: u32) -> Option<TreeJob>;
-
-    /// The last failure to write the cache.
-    fn unsaved(&mut self) -> Option<KeyError>;
-
-    fn move_cache(&mut self, folder: PathBuf);
-}
 
 /// The key of `plaintext`, with its cache in `folder`.
 pub fn unlock(
@@ -92,8 +70,13 @@ impl HashTask for Unlock<'_> {
     }
 
     fn run_keccak(self) -> Self::Output {
-        usage("this release stores no keys of the keccak suite")
+        let seed = Seed::new(self.plaintext.try_into().map_err(|_| unfit())?);
+        Ok(Box::new(KeccakKey::new(seed, self.folder, self.progress)))
     }
+}
+
+fn unfit() -> KeyError {
+    damaged("its secret does not fit its scheme")
 }
 
 struct Unlocked<H: SigningHash> {
@@ -108,7 +91,6 @@ impl<H: SigningHash> Unlocked<H> {
     fn new(hash: &'static H, unlock: Unlock<'_>) -> Result<Self, KeyError> {
         let Unlock { scheme, plaintext, folder, progress } = unlock;
         let suite = &SuiteHash { hash, code: scheme.suite.code() };
-        let unfit = || damaged("its secret does not fit its scheme");
         let (seed, xmss) = match scheme.slots.clone() {
             Some(slots) if scheme.imported => {
                 let secret = LeanSecret::decode(plaintext, top_filler_places(&slots).len());
@@ -155,6 +137,10 @@ impl<H: SigningHash> Secret for Unlocked<H> {
         }
     }
 
+    fn bottom_root(&mut self, _: u32) -> Result<Option<BottomRoot>, KeyError> {
+        Ok(None)
+    }
+
     fn sign(
         &mut self,
         (track, index): (Track, u32),
@@ -192,8 +178,9 @@ impl<H: SigningHash> Secret for Unlocked<H> {
         Ok(signature.encode())
     }
 
-    fn prepare(&mut self, slot: u32) {
+    fn prepare(&mut self, slot: u32) -> Result<(), KeyError> {
         self.trees.iter_mut().for_each(|trees| trees.prepare(slot));
+        Ok(())
     }
 
     fn tree_job(&mut self, slot: u32) -> Option<TreeJob> {

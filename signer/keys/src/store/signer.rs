@@ -4,16 +4,18 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use hq_scheme::{
-    Checkpoint, Kind, Message, Signed, Unprovable, provable, verify, verify_with_checkpoint,
+    Checkpoint, Kind, Message, Signed, Suite, Unprovable, provable, verify, verify_with_checkpoint,
 };
 
+use super::bottom_roots::slots_of;
 use super::error::usage;
 use super::journal::{Entry, Journal};
 use super::recover::{self, Scope};
-use super::secret::Secret;
 use super::state::{LastUsed, Span, Spans, Track};
 use super::transfer::{self, Move};
+use super::unlocked::Secret;
 use super::{KeyError, KeyFolder, Warning, cache, database, status, trust};
+use crate::construction::xmss::SPLIT;
 use crate::shape::Fallback;
 
 /// For [`Signer::recover`]: every one-time key that the keystore allows and no export has taken.
@@ -105,15 +107,16 @@ impl Signer {
             }
             ((Track::SlhDsa, 0), Vec::new())
         } else {
-            let journal = self.journal.take().map_or_else(|| self.folder.journal(), Ok)?;
-            let journal = self.journal.insert(journal);
+            let scheme = self.folder.scheme.clone();
+            let journal = self.journal()?;
             let reserved =
                 journal.commit(&Entry { tracks: &tracks, slot, message, any_slot, jump })?;
-            let warnings = status::warnings(&self.folder.scheme, journal.state(), reserved.ahead);
+            let warnings = status::warnings(&scheme, journal.state(), reserved.ahead);
             ((reserved.track, reserved.index as u32), warnings)
         };
         if with.0 == Track::Xmss {
             self.check_slot(slot)?;
+            self.commit_root(slot)?;
         }
         let known = checkpoint.as_ref();
         let bytes =
@@ -145,6 +148,9 @@ impl Signer {
         range: Option<RangeInclusive<u32>>,
     ) -> Result<(), KeyError> {
         let span = range.map(|range| Span::new(self.folder.scheme.tracks()[0], range));
+        if let Some(span) = span.filter(|_| self.folder.suite() == Suite::Keccak) {
+            self.commit_split_roots(span)?;
+        }
         self.transfer(destination.as_ref(), Move::Export(span))
     }
 
@@ -181,6 +187,28 @@ impl Signer {
         self.journal = None;
         recover::recover(&self.folder.site(), &keystore.allowed(&whole, track)?, &scope, used)?;
         if self.folder.has_public_file() { Ok(()) } else { self.folder.write_public_file(path) }
+    }
+
+    pub(super) fn journal(&mut self) -> Result<&mut Journal, KeyError> {
+        let journal = self.journal.take().map_or_else(|| self.folder.journal(), Ok)?;
+        Ok(self.journal.insert(journal))
+    }
+
+    fn commit_root(&mut self, slot: u32) -> Result<(), KeyError> {
+        let root = self.secret.bottom_root(slot)?;
+        root.map_or(Ok(()), |root| self.journal()?.commit_root(&root))
+    }
+
+    /// Both folders will sign the root of a tree that `span` cuts, so both must have one record of it.
+    fn commit_split_roots(&mut self, span: Span) -> Result<(), KeyError> {
+        let (journal, moved) = (self.folder.journal()?, Spans::from_iter([span]));
+        if moved.is_empty() || journal.check_active().is_err() || !journal.free()?.covers(&moved) {
+            // The transfer refuses this, or finishes one that was interrupted.
+            return Ok(());
+        }
+        let others = self.folder.scheme.whole().without(&moved);
+        let is_cut = |slot: &u32| others.meets(&Spans::of(Track::Xmss, slots_of(slot >> SPLIT)));
+        [span.first, span.last].into_iter().filter(is_cut).try_for_each(|end| self.commit_root(end))
     }
 
     fn transfer(&self, destination: &Path, what: Move) -> Result<(), KeyError> {

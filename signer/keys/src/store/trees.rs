@@ -1,9 +1,5 @@
 //! The trees of an XMSS key: kept in files, and rebuilt from the secret when a file is lost or wrong.
-//!
-//! A whole bottom tree takes 4 MiB, too much for each of hundreds of keys. So memory holds its
-//! *crown*, the levels from [`TWIG`] up, and the one *twig* below it that signed last.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -12,21 +8,19 @@ use hq_suites::xmss::Signature;
 use hq_suites::{Key, SigningHash};
 
 use super::cache::{FOLDER, Progress, report};
+use super::crowns::{Crowns, TWIG};
 use super::tree_files::{TOP, TreeFiles, bottom_name};
 use super::{KeyError, TreeJob};
 use crate::construction::tree::Tree;
 use crate::construction::xmss::{SPLIT, XmssSecret};
 use crate::seed::Seed;
 
-/// The level of the twigs' roots. Halfway up, a crown and a twig are smallest together.
-const TWIG: usize = SPLIT / 2;
 const SLOTS_PER_REPORT: u32 = 1 << 13;
 
 pub struct Trees<H: SigningHash> {
     source: Source<H>,
     top: Option<Tree<H>>,
-    /// By the bottom tree's number. A job fills an empty one through a weak reference.
-    crowns: BTreeMap<u32, Arc<OnceLock<Tree<H>>>>,
+    crowns: Crowns<Tree<H>>,
     /// The slot that was signed last, and its twig.
     twig: Option<(u32, Tree<H>)>,
     /// The last failure to write a file, which costs the next run time and nothing else.
@@ -44,7 +38,7 @@ impl<H: SigningHash> Trees<H> {
     pub fn new(secret: XmssSecret<H>, tagger: Seed, key_folder: &Path, progress: Progress) -> Self {
         let files = TreeFiles { folder: key_folder.join(FOLDER), tagger };
         let source = Source { secret: Arc::new(secret), files, progress };
-        Self { source, top: None, crowns: BTreeMap::new(), twig: None, unsaved: None }
+        Self { source, top: None, crowns: Crowns::new(), twig: None, unsaved: None }
     }
 
     /// Takes all the work of key generation if the top tree's file is lost.
@@ -60,7 +54,7 @@ impl<H: SigningHash> Trees<H> {
     /// Has the bottom tree of `slot`, one of the key's, ready in memory and in its file.
     pub fn prepare(&mut self, slot: u32) {
         let number = slot >> SPLIT;
-        let (root, place) = (self.root_of(number), self.crowns.entry(number).or_default());
+        let (root, place) = (self.root_of(number), self.crowns.place(number));
         let saved = self.source.fill(place, number, root);
         self.note(saved);
     }
@@ -68,11 +62,8 @@ impl<H: SigningHash> Trees<H> {
     /// [`Self::prepare`] as a job, unless the tree is ready or another job has it.
     pub fn job(&mut self, slot: u32) -> Option<TreeJob> {
         let number = slot >> SPLIT;
-        let (root, place) = (self.root_of(number), self.crowns.entry(number).or_default());
-        if place.get().is_some() || Arc::weak_count(place) > 0 {
-            return None;
-        }
-        let (place, Source { secret, files, progress }) = (Arc::downgrade(place), &self.source);
+        let (root, place) = (self.root_of(number), self.crowns.claim(number)?);
+        let Source { secret, files, progress } = &self.source;
         let source =
             Source { secret: secret.clone(), files: files.clone(), progress: progress.clone() };
         let work = move || place.upgrade().map_or(Ok(()), |to| source.fill(&to, number, root));
@@ -83,11 +74,11 @@ impl<H: SigningHash> Trees<H> {
         let (number, last) = (slot >> SPLIT, self.twig.take());
         if last.as_ref().is_none_or(|(last, _)| last >> SPLIT != number) {
             self.prepare(slot);
-            self.crowns = self.crowns.split_off(&number.saturating_sub(1));
+            self.crowns.forget_before(number.saturating_sub(1));
             self.source.files.remove_bottoms_before(number.saturating_sub(1));
         }
         let top = self.top.as_ref().expect("a bottom tree is checked against the top tree");
-        let crown = self.crowns[&number].get().expect("it was prepared");
+        let crown = self.crowns.place(number).get().expect("it was prepared");
         let twig = match last {
             Some((last, twig)) if last >> TWIG == slot >> TWIG => twig,
             _ => self.source.twig(crown, slot),
