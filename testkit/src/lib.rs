@@ -3,9 +3,11 @@
 #[cfg(feature = "http")]
 pub mod http;
 mod inputs;
+mod leanvm;
 mod ran;
 mod sandbox;
 
 pub use inputs::{fixture, in_repository, outside_vector};
+pub use leanvm::leanvm;
 pub use ran::Ran;
 pub use sandbox::{Sandbox, binary};

@@ -28,7 +28,7 @@ fn the_quorum_of_64_proves_in_every_profile() {
 
 #[test]
 fn xmss_and_bpqs_signatures_share_a_proof() {
-    for &suite in Suite::ALL {
+    for &suite in Suite::ALL.iter().filter(|suite| suite.kinds().len() > 1) {
         let mut options = SampleOptions::new(8);
         (options.suite, options.kind) = (suite, SampleKind::Mixed);
         let (committee, lines) = sampled(&options);

@@ -22,8 +22,8 @@ fn a_file_that_is_no_such_key_is_named_for_what_it_is_and_not_quoted() {
         [vec![0; 68], offset(88), vec![0; 8], offset(108), offset(128), tree.repeat(3)].concat();
     for (contents, cause) in [
         (scratch.read("k/keystore.json"), "a keystore alone"),
-        (vec![b'{'; 32], "over Keccak"),
-        (format!("0x{seed}\n").into(), "over Keccak"),
+        (vec![b'{'; 32], "32 characters of text"),
+        (format!("0x{seed}5e\n").into(), "it has 33 bytes and a seed has 32"),
         (shallow, "test scheme"),
         (json!({"prf_key": [1, 2]}).to_string().into(), "leanSig's JSON"),
         (json!({"attestation_keypair": seed}).to_string().into(), "line 1, column"),

@@ -9,6 +9,8 @@ mod copies;
 mod crashes;
 mod harness;
 mod interruptions;
+#[cfg(unix)]
+mod keccak;
 mod lean;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -42,6 +42,17 @@ fn every_form_gives_the_attestation_keys_in_order() {
 }
 
 #[test]
+fn keys_of_32_bytes_make_a_keccak_committee() {
+    let text = genesis(|a, p| format!("- attestation_pubkey: {a:.64}\n  proposal_pubkey: {p:.64}"));
+    let (committee, _) = Committee::read(text.as_bytes()).unwrap();
+    assert_eq!(committee.suite(), Suite::Keccak);
+    assert_eq!(committee.members()[2].public_key.to_bytes(), [3; 32]);
+    let mixed = text.replace(&key(2)[..64], &key(2));
+    let error = Committee::read(mixed.as_bytes()).unwrap_err().to_string();
+    assert!(error.contains("member 1: bad public_key: the public key has 52 bytes, expected 32"));
+}
+
+#[test]
 fn a_genesis_that_is_no_committee_is_refused_with_its_cause() {
     let whole = two_keys_each();
     for (text, cause) in [

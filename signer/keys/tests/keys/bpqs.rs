@@ -44,8 +44,8 @@ impl HashTask for Reencode<'_> {
 
 #[test]
 fn every_mode_signs_with_each_of_its_keys_and_for_nothing_else() {
-    for (&suite, &mode) in Suite::ALL.iter().flat_map(|one| Mode::ALL.iter().map(move |m| (one, m)))
-    {
+    let suites = Suite::ALL.iter().filter(|suite| suite.kinds().contains(&Kind::Bpqs));
+    for (&suite, &mode) in suites.flat_map(|one| Mode::ALL.iter().map(move |m| (one, m))) {
         let height = if mode == Mode::Ext { 1 } else { 2 };
         let mut key = Bpqs::new(suite, 1, (mode, height), (Fallback::Xmss, SLOT..=SLOT));
         let public = key.public_key();

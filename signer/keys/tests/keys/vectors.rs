@@ -11,23 +11,28 @@ use hq_suites::xmss::{self, XmssCheck};
 use hq_suites::{Array, Family, HashTask, Key, SigningHash, goldilocks, koala, with_hash, wots};
 use serde_json::{Value, json};
 
-const SLOT: u32 = 70_000;
+pub const SLOT: u32 = 70_000;
 
 #[derive(Clone)]
-struct Case {
+pub struct Case {
     key: PublicKey,
-    slot: u32,
+    pub slot: u32,
     message: Message,
-    signature: Vec<u8>,
+    pub signature: Vec<u8>,
     checkpoint: Option<Checkpoint>,
 }
 
 impl Case {
-    fn new(key: PublicKey, slot: u32, signature: Vec<u8>) -> Self {
+    pub fn xmss(suite: Suite, slot: u32) -> Self {
+        let (key, signature) = testing::xmss(suite, 1, slot, &message());
+        Self::new(key, slot, signature)
+    }
+
+    pub fn new(key: PublicKey, slot: u32, signature: Vec<u8>) -> Self {
         Self { key, slot, message: message(), signature, checkpoint: None }
     }
 
-    fn json(&self, name: &str, valid: bool) -> Value {
+    pub fn json(&self, name: &str, valid: bool) -> Value {
         let mut case = json!({
             "name": name, "valid": valid, "public_key": self.key, "slot": self.slot,
             "message": self.message, "signature": encode_hex(&self.signature),
@@ -36,14 +41,14 @@ impl Case {
         case
     }
 
-    fn broken(&self, name: &str, change: impl FnOnce(&mut Self)) -> Value {
+    pub fn broken(&self, name: &str, change: impl FnOnce(&mut Self)) -> Value {
         let mut case = self.clone();
         change(&mut case);
         case.json(name, false)
     }
 
     /// What must fail for every kind of key.
-    fn common_faults(&self, suite: Suite) -> [Value; 6] {
+    pub fn common_faults(&self) -> [Value; 5] {
         [
             self.broken("other-slot", |case| case.slot ^= 1 << 31),
             self.broken("other-message", |case| case.message = [0; 32].into()),
@@ -52,28 +57,26 @@ impl Case {
             }),
             self.broken("byte-missing", |case| case.signature.truncate(case.signature.len() - 1)),
             self.broken("byte-added", |case| case.signature.push(0)),
-            self.broken("element-plus-p", |case| match Family::of(suite) {
-                Family::Koala(_) => {
-                    let word = case.signature[40..].first_chunk_mut().unwrap();
-                    *word = (u32::from_le_bytes(*word) + koala::P).to_le_bytes();
-                }
-                // Hardly any element has room for p on top, so this one is 0 plus p.
-                Family::Goldilocks => {
-                    *case.signature.last_chunk_mut().unwrap() = goldilocks::P.to_le_bytes();
-                }
-                Family::Keccak => unreachable!("its cases are made in `keccak`"),
-            }),
         ]
+    }
+
+    fn element_plus_p(&self, suite: Suite) -> Value {
+        self.broken("element-plus-p", |case| match Family::of(suite) {
+            Family::Koala(_) => {
+                let word = case.signature[40..].first_chunk_mut().unwrap();
+                *word = (u32::from_le_bytes(*word) + koala::P).to_le_bytes();
+            }
+            // Hardly any element has room for p on top, so this one is 0 plus p.
+            Family::Goldilocks => {
+                *case.signature.last_chunk_mut().unwrap() = goldilocks::P.to_le_bytes();
+            }
+            Family::Keccak => unreachable!("it has no field"),
+        })
     }
 }
 
-fn message() -> Message {
+pub fn message() -> Message {
     std::array::from_fn(|at| 0xe0 + at as u8).into()
-}
-
-fn xmss_case(suite: Suite, slot: u32) -> Case {
-    let (key, signature) = testing::xmss(suite, 1, slot, &message());
-    Case::new(key, slot, signature)
 }
 
 fn bpqs_key(suite: Suite, mode: Mode, fallback: Fallback) -> Bpqs {
@@ -118,10 +121,11 @@ impl HashTask for WrongSum {
 fn xmss_cases(suite: Suite) -> Vec<Value> {
     let slots =
         [("first-slot", 0), ("tweak-carries", 127), ("typical", SLOT), ("last-slot", u32::MAX)];
-    let mut cases = slots.map(|(name, slot)| xmss_case(suite, slot).json(name, true)).to_vec();
-    let good = xmss_case(suite, SLOT);
+    let mut cases = slots.map(|(name, slot)| Case::xmss(suite, slot).json(name, true)).to_vec();
+    let good = Case::xmss(suite, SLOT);
     let path_at = usize::from(good.signature[0]);
-    cases.extend(good.common_faults(suite));
+    cases.extend(good.common_faults());
+    cases.push(good.element_plus_p(suite));
     cases.extend([
         good.broken("sibling-changed", |case| case.signature[path_at + 4] ^= 1),
         good.broken("wrong-offset", |case| case.signature[path_at] = 5),
@@ -158,13 +162,14 @@ fn bpqs_cases(suite: Suite) -> Vec<Value> {
     let short = Case { checkpoint, signature, ..first.clone() };
     cases.push(short.json("shortened", true));
 
-    cases.extend(first.common_faults(suite));
+    cases.extend(first.common_faults());
+    cases.push(first.element_plus_p(suite));
     cases.extend([
         short.broken("shortened-without-checkpoint", |case| case.checkpoint = None),
         first.broken("join-as-last-leaf", |case| (case.signature[1], case.signature[3]) = (1, 1)),
         case(Mode::CombinedB, 0).broken("other-side", |case| case.signature[2] = 1),
         case(Mode::Ext, 1).broken("certificate-changed", |case| case.signature[1600] ^= 1),
-        xmss_case(suite, SLOT).json("xmss-signature", false),
+        Case::xmss(suite, SLOT).json("xmss-signature", false),
     ]);
     cases
 }
@@ -172,7 +177,12 @@ fn bpqs_cases(suite: Suite) -> Vec<Value> {
 #[test]
 fn signing_gives_the_stored_vectors() {
     for &suite in Suite::ALL {
-        for (kind, cases) in [(Kind::Xmss, xmss_cases(suite)), (Kind::Bpqs, bpqs_cases(suite))] {
+        for &kind in suite.kinds() {
+            let cases = match (suite, kind) {
+                (Suite::Keccak, _) => crate::keccak::cases(),
+                (_, Kind::Xmss) => xmss_cases(suite),
+                _ => bpqs_cases(suite),
+            };
             let name = format!("vectors/{suite}/{kind}.json");
             let path = hq_testkit::fixture(&name);
             let made = json!({"suite": suite, "kind": kind, "cases": cases});

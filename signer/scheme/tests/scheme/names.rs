@@ -7,7 +7,10 @@ use serde_json::json;
 #[test]
 fn each_suite_and_kind_keeps_its_name_and_code() {
     let suites = Suite::ALL.iter().map(|suite| (suite.code(), suite.name()));
-    assert_eq!(Vec::from_iter(suites), [(0, "poseidon2"), (1, "lean"), (2, "goldilocks")]);
+    assert_eq!(
+        Vec::from_iter(suites),
+        [(0, "poseidon2"), (1, "lean"), (2, "goldilocks"), (3, "keccak")]
+    );
     let kinds = Kind::ALL.iter().map(|kind| (kind.code(), kind.name()));
     assert_eq!(Vec::from_iter(kinds), [(0, "xmss"), (1, "bpqs")]);
     for &suite in Suite::ALL {
@@ -15,7 +18,7 @@ fn each_suite_and_kind_keeps_its_name_and_code() {
         assert_eq!(json!(suite), suite.name());
         assert_eq!(format!("{suite:>12}"), format!("{:>12}", suite.name()));
     }
-    assert_eq!(Suite::from_code(3), None);
+    assert_eq!(Suite::from_code(4), None);
     for &suite in KoalaSuite::ALL {
         assert_eq!(KoalaSuite::of(suite.into()), Some(suite));
     }

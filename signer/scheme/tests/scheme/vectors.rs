@@ -40,7 +40,7 @@ fn check(file: &[u8]) {
 #[test]
 fn our_vectors_get_their_verdicts() {
     for suite in Suite::ALL {
-        for kind in Kind::ALL {
+        for kind in suite.kinds() {
             check(&std::fs::read(fixture(&format!("vectors/{suite}/{kind}.json"))).unwrap());
         }
     }

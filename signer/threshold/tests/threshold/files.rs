@@ -38,6 +38,7 @@ fn a_plan_that_could_open_two_codewords_is_refused() {
     refuses(|plan| (plan.faults, plan.quorum) = (2, 4), "n ≥ 2t + 1");
     refuses(|plan| plan.faults = 0, "t ≥ 1");
     refuses(|plan| plan.suite = Suite::Goldilocks, "not goldilocks");
+    refuses(|plan| plan.suite = Suite::Keccak, "not keccak");
     refuses(|plan| plan.parties[1].identity = plan.parties[0].identity, "stands twice");
     refuses(|plan| plan.parties[1].address = "host".into(), "not HOST:PORT");
     refuses(|plan| plan.first_slot = u32::MAX.into(), "below 2^32");

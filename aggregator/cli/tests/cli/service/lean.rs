@@ -4,25 +4,25 @@ use hq_circuits::{Committee, SignatureLine, decode_hex, encode_hex, parse_signat
 use serde_json::{Value, json};
 
 use super::harness::Server;
-use crate::sandbox::{Sandbox, message, signed};
+use crate::sandbox::{Sandbox, message, sampled, signed};
 
 const SSZ: (&str, &str) = ("content-type", "application/octet-stream");
+/// The `hash_tree_root` of the `AttestationData` that is all zeros.
+const ROOT_OF_ZEROS: &str = "0xca909c56a34abf66a9ab8fe87b09a6a35d973564d1a32e462b2ffd9ee097a300";
 
 /// The SSZ of a `State` with `committee` as its validators, after `slots` that finalized nothing.
 pub fn state(committee: &Committee, slots: usize) -> Vec<u8> {
     let validators: Vec<u8> = (0u64..)
         .zip(committee.members())
         .flat_map(|(index, member)| {
-            [&member.public_key.to_bytes()[..], &[0; 52], &index.to_le_bytes()].concat()
+            let key = member.public_key.to_bytes();
+            [&key[..], &vec![0; key.len()], &index.to_le_bytes()].concat()
         })
         .collect();
-    state_of(&validators, committee.members().len(), slots)
-}
-
-fn state_of(validators: &[u8], count: usize, slots: usize) -> Vec<u8> {
+    let count = committee.members().len();
     let bitlist = |bits: usize| [vec![0; bits / 8], vec![1 << (bits % 8)]].concat();
     let (roots, votes) = (vec![7; 32 * slots], bitlist(slots * count));
-    let lists = [&roots[..], &bitlist(slots), validators, &roots, &votes];
+    let lists = [&roots[..], &bitlist(slots), &validators, &roots, &votes];
     let offset = |at: usize| 228 + lists[..at].iter().map(|list| list.len() as u32).sum::<u32>();
     let offsets = (0..lists.len()).flat_map(|at| offset(at).to_le_bytes());
     let mut state: Vec<u8> = [0; 208].into_iter().chain(offsets).collect();
@@ -108,31 +108,27 @@ fn a_committee_is_read_from_the_validator_registry() {
 }
 
 #[test]
-fn the_chains_current_keys_and_signatures_are_refused_as_lean_xmss() {
-    let sandbox = Sandbox::with_committee(&signed(1, 0, message(1)).0);
-    let server = Server::start(&sandbox, "");
-    let names = |said: &str, size: &str| {
-        assert!(said.contains(&format!("has {size} bytes, the size in leanXMSS")), "{said}");
-    };
-    // 14 of these take as many bytes as 9 with keys of 52.
-    for count in [1, 4, 14] {
-        let validator = |index: u64| [&[9; 64][..], &index.to_le_bytes()].concat();
-        let state = state_of(&Vec::from_iter((0..count).flat_map(validator)), count as usize, 3);
-        names(&server.admin("PUT /v1/admin/committees/7", &[], &state, 400).text(), "32");
-        sandbox.write("state.ssz", state);
-        names(
-            &sandbox.run("hq-aggregator serve --registry state.ssz --data other", 2).stderr,
-            "32",
-        );
-    }
-
-    for count in [1, 3] {
-        let ssz = vec![0; count * (136 + 2404)];
-        names(&server.call("POST /v1/attestations", &[SSZ], ssz, 400).text(), "2404");
-    }
-    let block = json!({"root": message(1), "slot": 0});
+fn a_registry_of_32_byte_keys_is_a_keccak_committee_and_takes_its_votes() {
+    let block = json!({"root": message(0), "slot": 0});
     let data = json!({"slot": 0, "head": block, "target": block, "source": block});
-    let vote = json!({"validatorIndex": 0, "data": data, "signature": encode_hex(&[0; 2404])});
-    let receipt = server.call("POST /v1/attestations", &[], vote.to_string(), 200).json();
-    names(receipt["rejected"][0]["reason"].as_str().unwrap(), "2404");
+    let mut options = hq_keys::SampleOptions::new(14).first_signers(2);
+    options.suite = hq_circuits::Suite::Keccak;
+    options.message = hq_keys::SampleMessage::Same(ROOT_OF_ZEROS.parse().unwrap());
+    let (committee, lines) = sampled(&options);
+    let sandbox = Sandbox::new();
+    // These 14 validators take as many bytes as 9 with keys of 52.
+    sandbox.write("state.ssz", state(&committee, 3));
+    let server = Server::spawn(&mut sandbox.command(
+        "hq-aggregator serve --registry state.ssz --data data --listen 127.0.0.1:0 --log error",
+    ));
+    assert_eq!(server.get("/v1/committee", 200).json()["committee_id"], json!(committee.id()));
+
+    let attest = |body: Vec<u8>| server.call("POST /v1/attestations", &[], body, 200).json();
+    // And 668 such votes as many as 635 with signatures of 2,536.
+    let receipt = attest([&[0; 136], &lines[0].signature[..]].concat().repeat(668));
+    assert_eq!([&receipt["accepted"], &receipt["duplicate"]], [1, 667]);
+    let vote = |bytes| json!({"validatorIndex": 1, "data": data, "signature": encode_hex(bytes)});
+    assert_eq!(attest(vote(&lines[1].signature).to_string().into())["accepted"], 1);
+    let receipt = attest(vote(&[0; 2536]).to_string().into());
+    assert!(receipt["rejected"][0]["reason"].as_str().unwrap().contains("expected 2404"));
 }

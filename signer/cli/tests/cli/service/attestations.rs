@@ -46,6 +46,21 @@ fn answer_once(listener: &TcpListener, answer: &str) -> String {
 }
 
 #[test]
+fn a_keccak_key_attests_in_each_of_its_trees() {
+    let scratch = with_keys(&[]);
+    crate::keccak::stored_key(&scratch, "keys/k");
+    let (server, key) = (Server::start(&scratch, ""), public_key(&scratch, "k"));
+    let signature = &attest(&server, &request(5, &[&key]), 200)[0]["signature"];
+    let line = json!({"public_key": key, "slot": 5, "message": ROOT, "signature": signature});
+    assert!(scratch.verifies("keys/k", &as_line(&line)));
+    // The same twig, the next twig, and the next tree.
+    for slot in [6, 256, 65_536] {
+        let wish = json!({"public_key": key, "slot": slot, "message": ROOT, "jump": true});
+        assert!(scratch.verifies("keys/k", &as_line(&server.sign(&wish))));
+    }
+}
+
+#[test]
 fn the_datas_root_is_signed_at_the_datas_slot() {
     let scratch = with_keys(&[]);
     for (name, kind) in [

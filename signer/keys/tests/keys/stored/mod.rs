@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use hq_keys::{KeyError, KeyFolder, KeyOptions, Mode, Password, Progress, Refusal, Signer};
-use hq_scheme::{Kind, Message, Signed, verify};
+use hq_scheme::{Kind, Message, Signed, Suite, verify};
 use tempfile::TempDir;
 
 /// A new key with no password, in a folder of its own.
@@ -91,9 +91,9 @@ fn copy_folder(source: &Path, destination: &Path) {
 
 #[test]
 fn a_stored_key_of_every_suite_and_kind_signs_again_after_reopening() {
-    for (&suite, &kind) in
-        hq_scheme::Suite::ALL.iter().flat_map(|one| Kind::ALL.iter().map(move |kind| (one, kind)))
-    {
+    // The trees of `keccak` take seconds, so the command's tests start from a stored key.
+    let suites = Suite::ALL.iter().filter(|&&suite| suite != Suite::Keccak);
+    for (&suite, &kind) in suites.flat_map(|one| Kind::ALL.iter().map(move |kind| (one, kind))) {
         let mut key = Key::new(|key| {
             (key.suite, key.kind, key.slots) = (suite, kind, Some(4));
             (key.mode, key.height) = (kind == Kind::Bpqs).then_some((Mode::Vers1, 1)).unzip();
