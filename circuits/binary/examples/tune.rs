@@ -57,8 +57,8 @@ impl Search for Binary {
     fn round(round: &Round, cells: Option<usize>) -> Cost {
         let (levels, depth) = (round.log_stripe(), round.depth());
         let columns = cells.map_or(LIMBS << round.fold, |cells| cells.div_ceil(1 << levels));
-        // With the tag and the padding, and one node for each leaf.
-        let hashing = ((columns + 2).div_ceil(RATE) + 1) as f64 * PERMUTATION + NODES;
+        // The tag and the padding share a lane, and there is a node for each leaf.
+        let hashing = ((columns + 1).div_ceil(RATE) + 1) as f64 * PERMUTATION + NODES;
         let encoding = columns as f64 * (MOVE + levels as f64 * PRODUCT / 2.0);
         let pruned = |level| round.reached(depth - level - 1) * f64::from(1 << level) * PRODUCT;
         let queried =

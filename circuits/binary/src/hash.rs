@@ -1,9 +1,10 @@
 //! Keccak-256 for the transcript and the Merkle trees.
 //!
-//! A message is a list of limbs, 8 little-endian bytes each, with a [`Domain`]'s tag put in as bytes
-//! 24 to 31. Every hash of a signature has zeros there, and a key's owner picks the bytes before.
+//! A message is a list of limbs, 8 little-endian bytes each, and then a [`Domain`]'s tag of 4 bytes.
+//! So it is never an input of a signature or a committee, whose lengths are multiples of 8.
 
 use std::array::from_fn;
+use std::iter::zip;
 
 use p3_keccak::Keccak256Hash;
 use p3_symmetric::CryptographicHasher;
@@ -11,6 +12,7 @@ use p3_symmetric::CryptographicHasher;
 use crate::field::{Ext, F, LIMBS, limbs, word};
 
 pub const DIGEST_LIMBS: usize = 4;
+const TAG_BYTES: usize = 4;
 
 pub type Digest = [F; DIGEST_LIMBS];
 
@@ -22,11 +24,11 @@ pub enum Domain {
 }
 
 impl Domain {
-    const fn tag(self) -> &'static [u8; 8] {
+    const fn tag(self) -> &'static [u8; TAG_BYTES] {
         match self {
-            Self::Transcript => b"hq1-link",
-            Self::Leaf => b"hq1-leaf",
-            Self::Node => b"hq1-node",
+            Self::Transcript => b"link",
+            Self::Leaf => b"leaf",
+            Self::Node => b"node",
         }
     }
 }
@@ -64,20 +66,14 @@ pub fn digest_of(words: [Ext; 2]) -> Digest {
     from_fn(|i| limbs(words[i / LIMBS])[i % LIMBS])
 }
 
-/// A message shorter than a word is filled with zeros, so that the tag keeps its place.
-fn byte_len(limbs: usize) -> usize {
-    8 * (limbs.max(LIMBS) + 1)
+const fn byte_len(limbs: usize) -> usize {
+    limbs * size_of::<F>() + TAG_BYTES
 }
 
 fn encode(domain: Domain, message: &[F], bytes: &mut [u8]) {
-    let (first, rest) = message.split_at(message.len().min(LIMBS));
-    let lanes = bytes.as_chunks_mut().0;
-    lanes[LIMBS] = *domain.tag();
-    for (at, limbs) in [(0, first), (LIMBS + 1, rest)] {
-        for (lane, limb) in lanes[at..].iter_mut().zip(limbs) {
-            *lane = limb.to_bits().to_le_bytes();
-        }
-    }
+    let (lanes, tag) = bytes.as_chunks_mut();
+    zip(lanes, message).for_each(|(lane, limb)| *lane = limb.to_bits().to_le_bytes());
+    tag.copy_from_slice(domain.tag());
 }
 
 fn decode(bytes: &[u8; 32]) -> Digest {

@@ -76,10 +76,9 @@ pub fn prove(opening: &Opening, forgery: Option<(Lie, usize)>) -> Vec<u8> {
 }
 
 /// The hash of `docs/binary-commitment.md`, with no vector.
-pub fn keccak(tag: &[u8; 8], message: &[F]) -> Digest {
-    let mut bytes: Vec<_> = message.iter().flat_map(|limb| limb.to_bits().to_le_bytes()).collect();
-    bytes.resize(bytes.len().max(24), 0);
-    let digest = Keccak256Hash.hash_slice(&[&bytes[..24], tag, &bytes[24..]].concat());
+pub fn keccak(tag: &[u8; 4], message: &[F]) -> Digest {
+    let bytes = message.iter().flat_map(|limb| limb.to_bits().to_le_bytes());
+    let digest = Keccak256Hash.hash_iter(bytes.chain(*tag));
     std::array::from_fn(|at| F::from_le_bytes(digest[8 * at..][..8].try_into().unwrap()))
 }
 
@@ -188,10 +187,10 @@ impl Tree {
                 leaf[1] += F::new(noise.u64(1..));
             }
         }
-        let mut levels = vec![Vec::from_iter(leaves.iter().map(|leaf| keccak(b"hq1-leaf", leaf)))];
+        let mut levels = vec![Vec::from_iter(leaves.iter().map(|leaf| keccak(b"leaf", leaf)))];
         for (height, half) in (0..round.depth()).rev().map(|depth| 1 << depth).enumerate() {
             let children = |at: usize| [levels[height][at], levels[height][at + half]].concat();
-            levels.push((0..half).map(|at| keccak(b"hq1-node", &children(at))).collect());
+            levels.push((0..half).map(|at| keccak(b"node", &children(at))).collect());
         }
         Self { round, leaves, levels, lie }
     }

@@ -41,7 +41,7 @@ impl Backend for Watch<'_> {
         assert_eq!(words, std::mem::take(&mut self.unhashed));
         let message = digest_of(before).into_iter().chain(words.iter().copied().flat_map(limbs));
         let digest = self.reader.link(before, words);
-        assert_eq!(digest, words_of(keccak(b"hq1-link", &Vec::from_iter(message))));
+        assert_eq!(digest, words_of(keccak(b"link", &Vec::from_iter(message))));
         self.digests.push(self.held.map_or(digest, |(_, digests)| digests[self.digests.len()]));
         self.digests[self.digests.len() - 1]
     }
