@@ -38,7 +38,7 @@ fn aim(tuning: Tuning, variables: usize) -> Aim {
     // A size at 21 variables, a step for each doubling, and what it is worth of the prover's time.
     let (kib, step, worth) = match tuning {
         Tuning::Fast => (220.0, 12.0, 0.01),
-        Tuning::Balanced => (125.0, 9.0, 0.07),
+        Tuning::Balanced => (129.0, 9.0, 0.07),
         Tuning::Small => (80.0, 5.5, 0.6),
     };
     let cells = 3 << (variables - 2);

@@ -5,6 +5,8 @@
 mod reader;
 mod sponge;
 
+pub use hq_multilinear::whir::Root;
+
 pub use self::reader::{Reader, Refusal};
 pub use self::sponge::Sponge;
 use crate::field::{LIMBS, Scalar};
@@ -43,9 +45,6 @@ pub trait Backend {
         false
     }
 }
-
-/// A digest, as a word and a limb.
-pub type Root<V> = [V; 2];
 
 /// The answer to one query.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 mod errors;
 mod forgeries;
 mod honest;
+mod memory;
 mod plain;
 mod transcript;
 

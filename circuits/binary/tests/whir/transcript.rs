@@ -84,7 +84,8 @@ fn every_word_but_a_nonce_is_checked_even_if_the_challenges_are_held() {
     let count = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
 
     let rounds = opening.whir.rounds().iter();
-    let nonces = rounds.map(|r| r.query_work.min(1) + (1 + r.fold) * r.fold_work.min(1)).sum();
+    let nonces: usize =
+        rounds.map(|r| r.query_work.min(1) + (1 + r.fold) * r.fold_work.min(1)).sum();
     assert_eq!(count(Ok(())), nonces);
     assert_eq!(count(Err(Refusal::Check("a Merkle root"))), 2 * 3);
 }

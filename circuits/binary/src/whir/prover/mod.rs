@@ -63,10 +63,10 @@ impl Whir {
             let stripes = (size_of::<F>() + 2 * size_of::<Ext>()) << round.log_stripe();
             tree + encoder * size_of::<F>() + stripes
         };
+        // Each claim has a few words for every stripe, and so has the closing sum.
         let claims: usize = self.rounds().iter().map(|round| round.queries + 2).sum();
-        let widest = self.rounds()[1..].iter().map(|round| round.fold);
-        let widest = widest.fold(self.closing_variables(), usize::max);
-        let sumcheck = (4 * claims * size_of::<Ext>()) << widest;
+        let stripes = self.rounds()[1..].iter().map(|round| 1 << round.fold).fold(8, usize::max);
+        let sumcheck = 5 * (claims * stripes + (1 << self.closing_variables())) * size_of::<Ext>();
         self.trees().map(bytes).sum::<usize>() + sumcheck + 2 * self.max_proof_bytes()
     }
 }
