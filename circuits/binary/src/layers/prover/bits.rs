@@ -5,9 +5,10 @@ use std::array::from_fn;
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
-use super::grid::{add, corner, square};
+use super::grid::{SQUARE_CORNERS, add, square};
 use super::state::{IN_BYTE, ROWS, Slab, State};
-use super::weigh::{Bits, Sums, Table, Tracks, dot_tracks};
+use super::tracks::Tracks;
+use super::weigh::{Bits, Sums, Table, tables};
 use crate::field::Ext;
 use crate::layers::keccak::COLUMNS;
 
@@ -18,7 +19,7 @@ const POINTS: usize = 3_usize.pow(ROUNDS as u32);
 const IS_CORNER: [bool; POINTS] = {
     let (mut is_corner, mut bits) = ([false; POINTS], 0);
     while bits < CORNERS {
-        is_corner[corner(bits)] = true;
+        is_corner[SQUARE_CORNERS[bits % 4] + 9 * SQUARE_CORNERS[bits / 4]] = true;
         bits += 1;
     }
     is_corner
@@ -26,28 +27,37 @@ const IS_CORNER: [bool; POINTS] = {
 
 /// The grid of the sum of χ's outputs, with `weights` for the positions and `point` for the rest.
 pub fn grid(state: &State, weights: &[[Ext; COLUMNS]], point: &[Ext]) -> [Ext; POINTS] {
-    let of_rows = |rows: &[[Ext; COLUMNS]; 8]| from_fn(|x| Table::new(&rows.map(|row| row[x])));
-    let tables: Vec<_> = weights.as_chunks().0.iter().map(of_rows).collect();
+    let of_rows = |rows: &[[Ext; COLUMNS]]| {
+        (0..8 * COLUMNS).map(|at| rows[at % 8][at / 8]).collect::<Vec<_>>()
+    };
+    let tables = tables(&weights.chunks(8).flat_map(of_rows).collect::<Vec<_>>());
     let runs = state.slabs().par_chunks(CORNERS >> IN_BYTE);
     runs.zip(&state.shape.run_weights(point, ROUNDS))
-        .map(|(slabs, weights)| of_run(slabs, &tables, weights))
+        .map(|(slabs, weights)| of_run(slabs, tables.as_chunks().0, weights))
         .reduce(|| [Ext::ZERO; POINTS], add)
 }
 
+#[inline(never)]
 fn of_run(slabs: &[Slab], tables: &[[Table; COLUMNS]], weights: &Tracks) -> [Ext; POINTS] {
     let mut sums = vec![Sums::default(); POINTS];
-    let mut on_grid = [[Bits::ZERO; COLUMNS]; POINTS];
+    let mut on_grid = [[Bits::default(); COLUMNS]; POINTS];
     for (first, tables) in (0..ROWS).step_by(8).zip(tables) {
         for x in 0..COLUMNS {
             // From here on a byte has eight rows of one permutation.
-            let halves: [_; 2] =
-                from_fn(|half| transposed(from_fn(|row| slabs[half][first + row][x])));
-            let corners = halves.as_flattened();
-            let low: [_; 4] = from_fn(|high| square(from_fn(|low| corners[low + 4 * high])));
-            for at in 0..9 {
-                for (high, bits) in square(from_fn(|high| low[high][at])).into_iter().enumerate() {
-                    on_grid[at + 9 * high][x] = bits;
+            let mut corners = [Bits::default(); CORNERS];
+            for (corners, slab) in corners.as_chunks_mut().0.iter_mut().zip(slabs) {
+                *corners = transposed(from_fn(|row| slab[first + row][x]));
+            }
+            for (high, &corners) in corners.as_chunks().0.iter().enumerate() {
+                for (low, bits) in square(corners).into_iter().enumerate() {
+                    on_grid[low + 9 * SQUARE_CORNERS[high]][x] = bits;
                 }
+            }
+            for low in 0..9 {
+                let square = square(SQUARE_CORNERS.map(|high| on_grid[low + 9 * high][x]));
+                [2, 5, 6, 7, 8]
+                    .into_iter()
+                    .for_each(|high| on_grid[low + 9 * high][x] = square[high]);
             }
         }
         for ((sums, row), is_corner) in sums.iter_mut().zip(&on_grid).zip(IS_CORNER) {
@@ -60,23 +70,29 @@ fn of_run(slabs: &[Slab], tables: &[[Table; COLUMNS]], weights: &Tracks) -> [Ext
             sums.add(tables, outputs);
         }
     }
-    from_fn(|at| dot_tracks(&sums[at].tracks(), weights))
+    let mut tracks = Tracks::default();
+    from_fn(|at| {
+        sums[at].write(&mut tracks);
+        weights.dot(|vector| tracks.vector(vector))
+    })
 }
 
 /// In each byte, swaps bit i of vector j with bit j of vector i.
 #[inline(always)]
 fn transposed(mut vectors: [Bits; 8]) -> [Bits; 8] {
-    for (step, mask) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
-        for pair in 0..4 {
-            let low = pair / step * 2 * step + pair % step;
-            let (mut left, mut right) = (vectors[low], vectors[low + step]);
-            for (left, right) in left.words_mut().iter_mut().zip(right.words_mut()) {
-                let differing = ((*left >> step) ^ *right) & u64::from_le_bytes([mask; 8]);
-                *left ^= differing << step;
-                *right ^= differing;
-            }
-            (vectors[low], vectors[low + step]) = (left, right);
-        }
-    }
+    swap::<1>(&mut vectors, 0x55);
+    swap::<2>(&mut vectors, 0x33);
+    swap::<4>(&mut vectors, 0x0f);
     vectors
+}
+
+#[inline(always)]
+fn swap<const STEP: i32>(vectors: &mut [Bits; 8], mask: u8) {
+    let (step, mask) = (STEP as usize, Bits::from_words([u64::from_le_bytes([mask; 8]); 4]));
+    for pair in 0..4 {
+        let low = pair / step * 2 * step + pair % step;
+        let (left, right) = (vectors[low], vectors[low + step]);
+        let differing = (left.down::<STEP>() + right) * mask;
+        (vectors[low], vectors[low + step]) = (left + differing.up::<STEP>(), right + differing);
+    }
 }

@@ -1,228 +1,186 @@
-//! A layer's rounds over the permutations after the first four, on the rows' [`Form`]s.
+//! A layer's last rounds over the permutations, on stored field elements.
 
 use std::array::from_fn;
 
-use p3_field::{PackedFieldExtension, PackedValue, PrimeCharacteristicRing};
+use p3_field::{PackedFieldExtension, PrimeCharacteristicRing};
 use rayon::prelude::*;
 
-use super::form::{Form, MIDDLE, factors};
-use super::grid::{add, corner, square};
-use super::state::{IN_BYTE, ROWS, Shape, Slab, State};
-use super::weigh::{
-    Bits, Sums, TRACKS, Table, Tracks, Unreduced, VECTORS, dot_tracks, sum_lanes, word_at,
-};
-use crate::field::{Ext, F, Packed, PackedExt};
+use super::form::{FACTORS, Form, GROUP, MIDDLE};
+use super::grid::{add, add_line, rounds};
+use super::state::{ROWS, Shape, State};
+use super::tracks::{TRACKS, Tracks, Unreduced, WIDTH, pack, sum_lanes};
+use super::weigh::{Bits, Bound, Sums, Table, add_all, weigh};
+use crate::field::{Ext, F, PackedExt};
 use crate::layers::keccak::COLUMNS;
-use crate::polynomial::{eq_range, eq_table, line};
+use crate::polynomial::{eq_range, line};
+use crate::prover::Writer;
 
-/// The rows that are summed before the other variables' weight is applied.
-const GROUP: usize = 16;
-const WIDTH: usize = Packed::WIDTH;
+/// Its memory serves every layer.
+pub struct Cells(Vec<Group>);
 
-/// Makes a row's scaled values and its linear term from the bits.
-struct RowTables {
-    scaled: [Vec<Table>; COLUMNS],
-    linear: Vec<Table>,
+struct Group {
+    cells: Vec<Cell>,
+    /// What all cells past those in use would be.
+    padding: Cell,
 }
 
-impl RowTables {
-    /// `bound` is the [`eq_table`] of the challenges so far.
-    fn new(form: &Form, bound: &[PackedExt]) -> Self {
-        let tables = |scale: Ext, shift: Ext| {
-            let of_byte = |bound: &[PackedExt]| {
-                let mut weights = [Ext::ZERO; 8];
-                for (weights, &bound) in weights.chunks_exact_mut(WIDTH).zip(bound) {
-                    PackedFieldExtension::<F, Ext>::to_ext_slice(&(bound * scale), weights);
-                }
-                Table::new(&weights)
-            };
-            let mut tables: Vec<_> = bound.chunks_exact(8 / WIDTH).map(of_byte).collect();
-            tables[0].shift(shift);
-            tables
-        };
-        Self {
-            scaled: from_fn(|x| tables(form.scales[x], form.shifts[x])),
-            linear: tables(form.linear, Ext::ZERO),
-        }
-    }
-}
-
-fn packed_eq_table(point: &[Ext]) -> Vec<PackedExt> {
-    eq_table(point, Ext::ONE)
-        .chunks_exact(WIDTH)
-        .map(PackedFieldExtension::<F, Ext>::from_ext_slice)
-        .collect()
-}
-
-/// The grid of the two variables after the `bound` ones.
-pub fn grid_of_bits(state: &State, forms: &[Form], point: &[Ext], bound: usize) -> [Ext; 9] {
-    let weights = state.shape.run_weights(point, bound + 2);
-    let bound_table = packed_eq_table(&point[..bound]);
-    let of_group = |(group, forms): (usize, &[Form])| {
-        let tables: Vec<_> = forms.iter().map(|form| RowTables::new(form, &bound_table)).collect();
-        let runs = state.slabs().par_chunks(4 << (bound - IN_BYTE)).zip(&weights);
-        runs.map(|(slabs, weights)| grid_of_run(slabs, GROUP * group, &tables, weights))
-            .reduce(|| [Ext::ZERO; 9], add)
-    };
-    forms.par_chunks(GROUP).enumerate().map(of_group).reduce(|| [Ext::ZERO; 9], add)
-}
-
-fn grid_of_run(slabs: &[Slab], first: usize, tables: &[RowTables], weights: &Tracks) -> [Ext; 9] {
-    let mut products = [[Unreduced::default(); 9]; VECTORS];
-    let mut middles = [[PackedExt::ZERO; 4]; VECTORS];
-    let mut linear = [Sums::default(); 4];
-    let mut scaled = [[[PackedExt::ZERO; VECTORS]; COLUMNS]; 4];
-    for (row, tables) in (first..).zip(tables) {
-        for x in 0..COLUMNS {
-            for (corner, slabs) in slabs.chunks_exact(slabs.len() / 4).enumerate() {
-                Sums::weigh(&tables.scaled[x], |slab| slabs[slab][row][x], &mut scaled[corner][x]);
-            }
-        }
-        for (linear, slabs) in linear.iter_mut().zip(slabs.chunks_exact(slabs.len() / 4)) {
-            linear.add_all(&tables.linear, |slab| slabs[slab][row][MIDDLE]);
-        }
-        for (vector, (products, middles)) in products.iter_mut().zip(&mut middles).enumerate() {
-            let mut on_grid = [[[PackedExt::ZERO; 2]; 2]; 9];
-            for (at, scaled) in scaled.iter().enumerate() {
-                on_grid[corner(at)] = factors(from_fn(|x| scaled[x][vector]));
-                middles[at] += scaled[MIDDLE][vector];
-            }
-            for (to, left, right) in [(2, 0, 1), (5, 3, 4), (6, 0, 3), (7, 1, 4), (8, 2, 5)] {
-                on_grid[to] = from_fn(|i| from_fn(|j| on_grid[left][i][j] + on_grid[right][i][j]));
-            }
-            for (sum, [[a, b], [c, d]]) in products.iter_mut().zip(&on_grid) {
-                *sum += a.mul_unreduced(*b) + c.mul_unreduced(*d);
-            }
-        }
-    }
-    let middles = middles.map(square);
-    let mut grid = from_fn(|at| {
-        let value = |vector: usize| products[vector][at].reduce() + middles[vector][at].square();
-        dot_tracks(&from_fn(value), weights)
-    });
-    for (at, linear) in linear.iter().enumerate() {
-        grid[corner(at)] += dot_tracks(&linear.tracks(), weights);
-    }
-    grid
-}
-
-/// A group of rows, at one value of the variables that are still free.
+/// A group of rows' [`Form`]s, at one value of the variables that are still free.
 #[derive(Clone, Copy, Default)]
 struct Cell {
+    /// A vector has one column of neighbouring rows.
     scaled: [[PackedExt; COLUMNS]; GROUP / WIDTH],
     linear: Ext,
 }
 
-impl Cell {
-    fn add_row(&mut self, row: usize, scaled: [Ext; COLUMNS]) {
-        for (vector, value) in self.scaled[row / WIDTH].iter_mut().zip(scaled) {
-            PackedFieldExtension::<F, Ext>::add_assign_lane(vector, row % WIDTH, value);
-        }
-    }
-
-    fn line(&self, other: &Self, at: Ext) -> Self {
-        let between = |low: PackedExt, high: PackedExt| (low + high) * at + low;
-        let scaled = from_fn(|row| from_fn(|x| between(self.scaled[row][x], other.scaled[row][x])));
-        Self { scaled, linear: line(self.linear, other.linear, at) }
-    }
-
-    /// The grid of the variable that leads from this cell to `other`.
-    fn grid(&self, other: &Self) -> [Ext; 3] {
-        let (mut products, mut middles) = ([Unreduced::default(); 3], [PackedExt::ZERO; 3]);
-        for (&low, &high) in self.scaled.iter().zip(&other.scaled) {
-            for (at, scaled) in [low, high, add(low, high)].into_iter().enumerate() {
-                let [[a, b], [c, d]] = factors(scaled);
-                products[at] += a.mul_unreduced(b) + c.mul_unreduced(d);
-                middles[at] += scaled[MIDDLE];
-            }
-        }
-        let linear = [self.linear, other.linear, Ext::ZERO];
-        from_fn(|at| sum_lanes(products[at].reduce() + middles[at].square()) + linear[at])
-    }
-}
-
-/// A group's cells. Their number is even while a variable is free.
-#[derive(Clone, Default)]
-struct Group {
-    cells: Vec<Cell>,
-    /// What all further cells are.
-    padding: Cell,
-}
-
-/// Its memory serves every layer.
-#[derive(Default)]
-pub struct Cells(Vec<Group>);
-
-pub fn bytes(shape: Shape) -> usize {
-    (shape.len() >> shape.depth) * (ROWS / GROUP) * size_of::<Cell>()
-}
-
 impl Cells {
-    /// From the bits, with their first variables bound to `bound`.
-    pub fn fill(&mut self, state: &State, forms: &[Form], bound: &[Ext]) {
-        let (bound, per_block) = (packed_eq_table(bound), 1 << (bound.len() - IN_BYTE));
-        self.0.resize(ROWS / GROUP, Group::default());
-        let groups = self.0.par_iter_mut().zip(forms.par_chunks(GROUP)).enumerate();
-        groups.for_each(|(group, (Group { cells, padding }, forms))| {
-            let blocks = state.slabs().len() / per_block;
-            *padding = Cell::default();
-            cells.clear();
-            cells.resize(blocks * TRACKS, Cell::default());
-            let mut linear = vec![Sums::default(); blocks];
-            let mut bits: Vec<[Bits; COLUMNS]> = Vec::new();
-            let mut scaled = [[PackedExt::ZERO; VECTORS]; COLUMNS];
-            for (at, form) in forms.iter().enumerate() {
-                let (row, tables) = (GROUP * group + at, RowTables::new(form, &bound));
-                bits.clear();
-                bits.extend(state.slabs().iter().map(|slab| slab[row]));
-                let blocks = bits.chunks_exact(per_block).zip(cells.chunks_exact_mut(TRACKS));
-                for ((bits, cells), linear) in blocks.zip(&mut linear) {
-                    for (x, scaled) in scaled.iter_mut().enumerate() {
-                        Sums::weigh(&tables.scaled[x], |slab| bits[slab][x], scaled);
-                    }
-                    linear.add_all(&tables.linear, |slab| bits[slab][MIDDLE]);
-                    for (track, cell) in cells.iter_mut().enumerate() {
-                        cell.add_row(at, from_fn(|x| word_at(&scaled[x], track)));
-                    }
-                }
-                padding.add_row(at, form.scaled(state.padding(row)));
-                padding.linear += form.linear * state.padding(row)[MIDDLE];
+    pub fn new(shape: Shape) -> Self {
+        let cells = || vec![Cell::default(); shape.len() >> shape.depth];
+        let group = |_| Group { cells: cells(), padding: Cell::default() };
+        Self((0..ROWS / GROUP).into_par_iter().map(group).collect())
+    }
+
+    pub fn bytes(shape: Shape) -> usize {
+        (shape.len() >> shape.depth) * (ROWS / GROUP) * size_of::<Cell>()
+    }
+
+    /// Runs the rounds of the variables from the shape's depth on. Returns each row's bits at the
+    /// point that this leaves.
+    pub fn finish(
+        &mut self,
+        writer: &mut Writer,
+        state: &State,
+        forms: &[Form],
+        point: &mut [Ext],
+    ) -> Vec<[Ext; COLUMNS]> {
+        let (depth, mut len) = (state.shape.depth, self.0[0].cells.len());
+        let bound = Bound::new(&point[..depth]);
+        for variable in depth..point.len() {
+            let before = len;
+            if variable > depth {
+                len = (len / 2).next_multiple_of(2);
             }
-            for (cells, linear) in cells.chunks_exact_mut(TRACKS).zip(&linear) {
-                let linear = linear.tracks();
-                for (track, cell) in cells.iter_mut().enumerate() {
-                    cell.linear = word_at(&linear, track);
+            let weights = eq_range(&point[variable + 1..], Ext::ONE, 0, len / 2);
+            // A group's grid follows at once, while its cells are still in the cache.
+            let of_group = |(at, group): (usize, &mut Group)| {
+                if variable == depth {
+                    group.fill(state, GROUP * at, &forms[GROUP * at..][..GROUP], &bound);
+                } else {
+                    group.bind(before, point[variable - 1]);
                 }
-            }
-        });
+                group.grid(&weights)
+            };
+            let grid =
+                self.0.par_iter_mut().enumerate().map(of_group).reduce(|| [Ext::ZERO; 3], add);
+            rounds(writer, &grid, &mut point[variable..][..1]);
+        }
+        self.0.iter_mut().for_each(|group| group.bind(len, point[point.len() - 1]));
+        self.bits(forms)
     }
 
-    /// The grid of the first free variable, with `rest` for the others.
-    pub fn grid(&self, rest: &[Ext]) -> [Ext; 3] {
-        let weights = eq_range(rest, Ext::ONE, 0, self.0[0].cells.len() / 2);
-        let of_group = |group: &Group| {
-            let pairs = group.cells.as_chunks().0.iter().zip(&weights);
-            let terms = pairs.map(|([low, high], &weight)| low.grid(high).map(|sum| sum * weight));
-            terms.fold([Ext::ZERO; 3], add)
-        };
-        self.0.par_iter().map(of_group).reduce(|| [Ext::ZERO; 3], add)
-    }
-
-    pub fn bind(&mut self, challenge: Ext) {
-        self.0.par_iter_mut().for_each(|Group { cells, padding }| {
-            let pairs = cells.len() / 2;
-            (0..pairs).for_each(|at| cells[at] = cells[2 * at].line(&cells[2 * at + 1], challenge));
-            cells[pairs] = *padding;
-            cells.truncate(pairs.next_multiple_of(2));
-        });
-    }
-
-    /// Each row's bits at the point, once every variable is bound.
-    pub fn bits(&self, forms: &[Form]) -> Vec<[Ext; COLUMNS]> {
+    fn bits(&self, forms: &[Form]) -> Vec<[Ext; COLUMNS]> {
         let of_row = |(row, form): (usize, &Form)| {
-            let vectors = self.0[row / GROUP].cells[0].scaled[row % GROUP / WIDTH];
-            form.unscaled(vectors.map(|vector| word_at(&[vector], row % WIDTH)))
+            let vectors = &self.0[row / GROUP].cells[0].scaled[row % GROUP / WIDTH];
+            form.unscaled(from_fn(|x| {
+                PackedFieldExtension::<F, Ext>::extract(&vectors[x], row % WIDTH)
+            }))
         };
         forms.iter().enumerate().map(of_row).collect()
+    }
+}
+
+impl Group {
+    /// One position's tables serve all the permutations while they are in the first cache.
+    #[inline(never)]
+    fn fill(&mut self, state: &State, first: usize, forms: &[Form], bound: &Bound) {
+        let (slabs, blocks) = (state.slabs(), self.cells.len() / TRACKS);
+        let per_block = bound.bytes();
+        let mut bits = vec![vec![Bits::default(); slabs.len()]; WIDTH * COLUMNS];
+        let mut scaled = vec![[Tracks::default(); WIDTH]; blocks];
+        let mut tables = vec![Table::default(); per_block];
+        let mut linear = vec![Sums::default(); blocks];
+        for (vector, forms) in forms.chunks_exact(WIDTH).enumerate() {
+            for (at, slab) in slabs.iter().enumerate() {
+                let rows = slab[first + vector * WIDTH..][..WIDTH].as_flattened();
+                bits.iter_mut().zip(rows).for_each(|(to, &bits)| to[at] = bits);
+            }
+            let by_block = |row: usize, x: usize| bits[row * COLUMNS + x].chunks_exact(per_block);
+            for x in 0..COLUMNS {
+                for (row, form) in forms.iter().enumerate() {
+                    bound.set(&mut tables, form.scales[x], form.shifts[x]);
+                    for (bits, scaled) in by_block(row, x).zip(&mut scaled) {
+                        weigh(&tables, |slab| bits[slab], &mut scaled[row]);
+                    }
+                }
+                for (cells, scaled) in self.cells.chunks_exact_mut(TRACKS).zip(&scaled) {
+                    for (track, cell) in cells.iter_mut().enumerate() {
+                        cell.scaled[vector][x] = pack(|row| scaled[row].word(track));
+                    }
+                }
+            }
+            for (row, form) in forms.iter().enumerate() {
+                bound.set(&mut tables, form.linear, Ext::ZERO);
+                for (bits, linear) in by_block(row, MIDDLE).zip(&mut linear) {
+                    add_all(linear, &tables, |slab| bits[slab]);
+                }
+            }
+        }
+        for (cells, linear) in self.cells.chunks_exact_mut(TRACKS).zip(&linear) {
+            let mut tracks = Tracks::default();
+            linear.write(&mut tracks);
+            (0..TRACKS).for_each(|track| cells[track].linear = tracks.word(track));
+        }
+        self.padding = Cell::of(forms, from_fn(|row| state.padding(first + row)));
+    }
+
+    /// The grid of the first free variable, with a weight for each pair of cells in use.
+    fn grid(&self, weights: &[Ext]) -> [Ext; 3] {
+        let pairs = self.cells.as_chunks().0.iter().zip(weights);
+        pairs
+            .map(|(pair, &weight)| Cell::grid(pair).map(|sum| sum * weight))
+            .fold([Ext::ZERO; 3], add)
+    }
+
+    /// Halves the even number `len` of cells in use, and puts one of padding after them.
+    fn bind(&mut self, len: usize, challenge: Ext) {
+        let first = [self.cells[0], self.cells[1]];
+        self.cells[0].set_between(&first, challenge);
+        for pair in 1..len / 2 {
+            let (bound, free) = self.cells.split_at_mut(2 * pair);
+            bound[pair].set_between(&free.as_chunks().0[0], challenge);
+        }
+        self.cells[len / 2] = self.padding;
+    }
+}
+
+impl Cell {
+    fn of(forms: &[Form], bits: [[Ext; COLUMNS]; GROUP]) -> Self {
+        let rows: [_; GROUP] = from_fn(|row| forms[row].scaled(bits[row]));
+        Self {
+            scaled: from_fn(|vector| from_fn(|x| pack(|row| rows[vector * WIDTH + row][x]))),
+            linear: forms.iter().zip(bits).map(|(form, bits)| form.linear * bits[MIDDLE]).sum(),
+        }
+    }
+
+    /// Becomes the line through two cells, at `at`.
+    fn set_between(&mut self, [low, high]: &[Self; 2], at: Ext) {
+        let ends = low.scaled.as_flattened().iter().zip(high.scaled.as_flattened());
+        for (value, (&low, &high)) in self.scaled.as_flattened_mut().iter_mut().zip(ends) {
+            *value = (low + high) * at + low;
+        }
+        self.linear = line(low.linear, high.linear, at);
+    }
+
+    /// The grid of the variable that leads from one cell to the other.
+    fn grid([low, high]: &[Self; 2]) -> [Ext; 3] {
+        let (mut products, mut middles) = ([Unreduced::default(); 3], [PackedExt::ZERO; 2]);
+        for (low, high) in low.scaled.iter().zip(&high.scaled) {
+            for [[a, b], [c, d]] in FACTORS {
+                add_line(&mut products, [low, high].map(|row| [row[a] + row[b], row[c] + row[d]]));
+            }
+            middles = add(middles, [low[MIDDLE], high[MIDDLE]]);
+        }
+        let middles = [middles[0], middles[1], middles[0] + middles[1]];
+        let linear = [low.linear, high.linear, Ext::ZERO];
+        from_fn(|at| sum_lanes(products[at].reduce() + middles[at].square()) + linear[at])
     }
 }

@@ -8,13 +8,16 @@
 //! The shifts take up the other linear terms. Squaring is additive, so rows share one square.
 
 use std::array::from_fn;
-use std::ops::Add;
 
 use p3_field::{Field, PrimeCharacteristicRing, batch_multiplicative_inverse};
 
 use crate::field::Ext;
 use crate::layers::keccak::COLUMNS;
 
+/// The columns whose sums are the factors of the two products.
+pub const FACTORS: [[[usize; 2]; 2]; 2] = [[[0, 2], [1, 4]], [[2, 4], [2, 3]]];
+/// The rows that share a square, a linear term and a reduction.
+pub const GROUP: usize = 16;
 /// The column that is squared, and has a linear term.
 pub const MIDDLE: usize = 2;
 
@@ -63,10 +66,4 @@ impl Form {
     pub fn unscaled(&self, scaled: [Ext; COLUMNS]) -> [Ext; COLUMNS] {
         from_fn(|x| (scaled[x] - self.shifts[x]) * self.inverse_scales[x])
     }
-}
-
-/// The factors of the two products.
-#[inline(always)]
-pub fn factors<T: Copy + Add<Output = T>>(c: [T; COLUMNS]) -> [[T; 2]; 2] {
-    [[c[0] + c[2], c[1] + c[4]], [c[2] + c[4], c[2] + c[3]]]
 }

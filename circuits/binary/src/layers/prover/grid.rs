@@ -7,7 +7,8 @@
 use std::array::from_fn;
 use std::ops::Add;
 
-use crate::field::Ext;
+use super::tracks::Unreduced;
+use crate::field::{Ext, PackedExt};
 use crate::polynomial::{horner, line};
 use crate::prover::Writer;
 
@@ -27,10 +28,8 @@ pub fn rounds(writer: &mut Writer, grid: &[Ext], point: &mut [Ext]) {
     }
 }
 
-/// The index in a grid of a corner of the cube.
-pub const fn corner(bits: usize) -> usize {
-    if bits == 0 { 0 } else { bits % 2 + 3 * corner(bits / 2) }
-}
+/// Where the four corners are in a grid of two variables.
+pub const SQUARE_CORNERS: [usize; 4] = [0, 1, 3, 4];
 
 /// A multilinear polynomial in two variables on the grid, with its slope at ∞.
 #[inline(always)]
@@ -39,6 +38,15 @@ pub fn square<T: Copy + Add<Output = T>>([a, b, c, d]: [T; 4]) -> [T; 9] {
     [a, b, low, c, d, high, a + c, b + d, low + high]
 }
 
+/// Adds the grid of the product of two lines, from both their values at 0 and both at 1.
+#[inline(always)]
+pub fn add_line(sums: &mut [Unreduced; 3], [[a, b], [c, d]]: [[PackedExt; 2]; 2]) {
+    sums[0] += a.mul_unreduced(b);
+    sums[1] += c.mul_unreduced(d);
+    sums[2] += (a + c).mul_unreduced(b + d);
+}
+
+#[inline(always)]
 pub fn add<T: Copy + Add<Output = T>, const N: usize>(left: [T; N], right: [T; N]) -> [T; N] {
     from_fn(|at| left[at] + right[at])
 }

@@ -2,15 +2,19 @@
 //!
 //! A layer's sumcheck would start with 24 bytes for each bit, so its first rounds never store field
 //! elements. Four rounds multiply the bits themselves ([`bits`]). Up to four more make their field
-//! elements from the bits as they go, and only then is what is left stored ([`cells`]).
+//! elements from the bits as they go ([`scan`]), and only then is what is left stored ([`cells`]).
+//!
+//! Functions with large buffers are never inlined, or each level of rayon's recursion would hold them.
 
 mod bits;
 mod cells;
 mod form;
 mod grid;
 mod positions;
+mod scan;
 mod state;
 mod switch;
+mod tracks;
 mod undo;
 mod weigh;
 
@@ -91,7 +95,7 @@ impl Batch {
         let mut state = State::new(shape, &outputs, &KeccakF.permute([0; LANES]));
         drop(outputs);
 
-        let (mut cells, mut at_point) = (Cells::default(), Vec::new());
+        let (mut cells, mut at_point) = (Cells::new(shape), Vec::new());
         for (round, &constant) in constants.iter().enumerate().rev() {
             state.update(|slab| {
                 if round + 1 < ROUNDS {
@@ -103,15 +107,10 @@ impl Batch {
             let form = Form::new(&by_row);
             grid::rounds(writer, &bits::grid(&state, &by_row, &point), &mut point[..bits::ROUNDS]);
             for bound in (bits::ROUNDS..shape.depth).step_by(2) {
-                let grid = cells::grid_of_bits(&state, &form, &point, bound);
+                let grid = scan::grid(&state, &form, &point, bound);
                 grid::rounds(writer, &grid, &mut point[bound..][..2]);
             }
-            cells.fill(&state, &form, &point[..shape.depth]);
-            for bound in shape.depth..point.len() {
-                grid::rounds(writer, &cells.grid(&point[bound + 1..]), &mut point[bound..][..1]);
-                cells.bind(point[bound]);
-            }
-            at_point = cells.bits(&form);
+            at_point = cells.finish(writer, &state, &form, &mut point);
             weights = positions::bind_rows(writer, by_row, at_point.clone());
         }
         drop((state, cells));
@@ -127,7 +126,7 @@ impl Layers {
     pub fn memory(&self) -> usize {
         let (shape, lanes) =
             (Shape::fastest(self.permutations), size_of::<Lanes>() * self.permutations);
-        let layers = shape.bytes() + cells::bytes(shape).max(lanes);
+        let layers = shape.bytes() + Cells::bytes(shape).max(lanes);
         lanes
             + layers.max(switch::bytes(self.permutations))
             + SCRATCH * rayon::current_num_threads()

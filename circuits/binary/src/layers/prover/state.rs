@@ -10,7 +10,8 @@ use p3_binary_field::PackedGf2x64;
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
-use super::weigh::{Bits, LOG_TRACKS, TRACKS, Tracks, track_of, tracks};
+use super::tracks::{LOG_TRACKS, TRACKS, Tracks, track_of};
+use super::weigh::Bits;
 use crate::field::Ext;
 use crate::layers::keccak::{COLUMNS, LANE_BITS, LANES, PLANES};
 use crate::polynomial::eq_range;
@@ -37,8 +38,8 @@ impl Shape {
     /// More depth stores less, but takes larger tables, and pads to a larger block.
     pub fn fastest(permutations: usize) -> Self {
         let depth = match permutations {
-            ..=1536 => 4,
-            1537..=49_152 => 6,
+            ..=2048 => 4,
+            2049..=32_768 => 6,
             _ => 8,
         };
         Self::new(permutations, depth)
@@ -57,8 +58,9 @@ impl Shape {
     /// weight that the coordinates of `point` from `bound` on have for each track.
     pub fn run_weights(self, point: &[Ext], bound: usize) -> Vec<Tracks> {
         let weights = eq_range(&point[bound..], Ext::ONE, 0, self.len() >> bound);
-        let of_run =
-            |run| tracks(|track| weights[self.first(run << (bound - IN_BYTE), track) >> bound]);
+        let of_run = |run| {
+            Tracks::from_fn(|track| weights[self.first(run << (bound - IN_BYTE), track) >> bound])
+        };
         (0..self.slabs() >> (bound - IN_BYTE)).map(of_run).collect()
     }
 
@@ -82,17 +84,18 @@ pub struct State {
 
 impl State {
     pub fn new(shape: Shape, states: &[[u64; LANES]], padding: &[u64; LANES]) -> Self {
-        let mut slabs = vec![[[Bits::ZERO; COLUMNS]; ROWS]; shape.slabs() + 1];
+        let mut slabs = vec![[[Bits::default(); COLUMNS]; ROWS]; shape.slabs() + 1];
         slabs.par_iter_mut().enumerate().for_each(|(at, slab)| {
-            for word in 0..TRACKS / 8 {
-                let index = |bit| shape.first(at, track_of(8 * word + bit / 8)) + bit % 8;
-                let states: [_; 64] = from_fn(|bit| states.get(index(bit)).unwrap_or(padding));
-                for lane in 0..LANES {
-                    let mut square = states.map(|state| PackedGf2x64::new(state[lane]));
-                    PackedGf2x64::transpose(&mut square);
-                    for (row, bits) in slab[lane / COLUMNS * LANE_BITS..].iter_mut().zip(square) {
-                        row[lane % COLUMNS].words_mut()[word] = bits.to_bits();
-                    }
+            let index = |bit: usize| shape.first(at, track_of(bit / 8)) + bit % 8;
+            let states: [_; 8 * TRACKS] = from_fn(|bit| states.get(index(bit)).unwrap_or(padding));
+            for lane in 0..LANES {
+                let mut squares = states.map(|state| PackedGf2x64::new(state[lane]));
+                squares.chunks_exact_mut(LANE_BITS).for_each(PackedGf2x64::transpose);
+                for (z, row) in
+                    slab[lane / COLUMNS * LANE_BITS..][..LANE_BITS].iter_mut().enumerate()
+                {
+                    row[lane % COLUMNS] =
+                        Bits::from_words(from_fn(|word| squares[word * LANE_BITS + z].to_bits()));
                 }
             }
         });
@@ -109,6 +112,6 @@ impl State {
 
     /// A row of every permutation past the blocks.
     pub fn padding(&self, row: usize) -> [Ext; COLUMNS] {
-        self.slabs[self.shape.slabs()][row].map(|bits| bits.get(0).into())
+        self.slabs[self.shape.slabs()][row].map(|bits| Ext::from_bool(bits.words()[0] != 0))
     }
 }

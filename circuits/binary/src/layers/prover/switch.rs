@@ -9,10 +9,9 @@ use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
 use super::grid::add;
-use super::weigh::{
-    Bits, Sums, TRACKS, Table, Tracks, VECTORS, dot_tracks, track_of, tracks, word_at,
-};
-use crate::field::{Ext, F, LIMB_BITS, LIMBS, PackedExt, limbs};
+use super::tracks::{TRACKS, Tracks, track_of};
+use super::weigh::{Bits, Table, tables, weigh};
+use crate::field::{Ext, F, LIMB_BITS, LIMBS, limbs};
 use crate::layers::LaneClaim;
 use crate::layers::keccak::LANES;
 use crate::layers::switch::Twist;
@@ -92,11 +91,11 @@ impl Round {
     fn message(&self, lane: Ext, value: impl Fn(usize) -> Ext + Sync) -> [Ext; 2] {
         let [at_zero, slope] = [lane * (Ext::ONE - self.old), lane].map(|by| self.twist.after(by));
         let of_chunk = |(chunk, rest): (usize, &Bytes)| {
-            let [low, high] =
-                [0, 1].map(|side| tracks(|track| value(2 * (chunk * TRACKS + track) + side)));
+            let [low, high] = [0, 1]
+                .map(|side| Tracks::from_fn(|track| value(2 * (chunk * TRACKS + track) + side)));
             [
-                dot_tracks(&at_zero.apply(rest), &low),
-                dot_tracks(&slope.apply(rest), &add(low, high)),
+                at_zero.apply(rest).dot(|at| low.vector(at)),
+                slope.apply(rest).dot(|at| low.vector(at) + high.vector(at)),
             ]
         };
         let chunks = self.rest.par_iter().enumerate().with_min_len(64);
@@ -110,12 +109,12 @@ struct Additive(Vec<Table>);
 impl Additive {
     /// From the image of each [`unit`].
     fn new(images: &[Ext]) -> Self {
-        Self(images.as_chunks().0.iter().map(Table::new).collect())
+        Self(tables(images))
     }
 
     fn apply(&self, words: &Bytes) -> Tracks {
-        let mut images = [PackedExt::ZERO; VECTORS];
-        Sums::weigh(&self.0, |byte| words[byte], &mut images);
+        let mut images = Tracks::default();
+        weigh(&self.0, |byte| words[byte], &mut images);
         images
     }
 
@@ -123,8 +122,8 @@ impl Additive {
     fn after(&self, factor: Ext) -> Self {
         let products: [_; WORD_BITS] = from_fn(|bit| factor * unit(bit));
         let images: Vec<_> =
-            products.chunks(TRACKS).flat_map(|words| self.apply(&sliced(words))).collect();
-        Self::new(&from_fn::<_, WORD_BITS, _>(|bit| word_at(&images, bit)))
+            products.chunks(TRACKS).map(|words| self.apply(&sliced(words))).collect();
+        Self::new(&from_fn::<_, WORD_BITS, _>(|bit| images[bit / TRACKS].word(bit % TRACKS)))
     }
 }
 
@@ -135,13 +134,11 @@ fn unit(bit: usize) -> Ext {
 
 /// Zeros follow the last word.
 fn sliced(words: &[Ext]) -> Bytes {
-    let mut bytes = [Bits::ZERO; WORD_BYTES];
+    let mut bytes = [[0; TRACKS]; WORD_BYTES];
     for place in 0..TRACKS {
         let word = limbs(words.get(track_of(place)).copied().unwrap_or_default());
         let word = word.map(|limb| limb.to_bits().to_le_bytes());
-        for (bits, &byte) in bytes.iter_mut().zip(word.as_flattened()) {
-            bits.words_mut()[place / 8] |= u64::from(byte) << (8 * (place % 8));
-        }
+        bytes.iter_mut().zip(word.as_flattened()).for_each(|(bytes, &byte)| bytes[place] = byte);
     }
-    bytes
+    bytes.map(|bytes| Bits::from_words(from_fn(|at| u64::from_le_bytes(bytes.as_chunks().0[at]))))
 }

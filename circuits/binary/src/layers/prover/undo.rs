@@ -3,8 +3,6 @@
 use std::array::from_fn;
 use std::ops::Add;
 
-use p3_field::PrimeCharacteristicRing;
-
 use super::state::{ROWS, Slab};
 use super::weigh::Bits;
 use crate::layers::keccak::{COLUMNS, LANE_BITS, LANES, PLANES, ROTATIONS, moved};
@@ -14,17 +12,19 @@ use crate::layers::keccak::{COLUMNS, LANE_BITS, LANES, PLANES, ROTATIONS, moved}
 const INVERSE_SQUARINGS: [usize; 7] = [0, 1, 2, 3, 4, 5, 7];
 
 pub fn chi_iota(slab: &mut Slab, constant: u64) {
-    (0..LANE_BITS).filter(|z| constant >> z & 1 == 1).for_each(|z| slab[z][0] += Bits::ONE);
+    let one = Bits::from_words([u64::MAX; 4]);
+    (0..LANE_BITS).filter(|z| constant >> z & 1 == 1).for_each(|z| slab[z][0] = slab[z][0] + one);
     for row in slab {
         let after = *row;
         for (x, bits) in row.iter_mut().enumerate() {
             let at = |further: usize| after[(x + further) % COLUMNS];
-            *bits = at(0) + (at(1) + Bits::ONE) * (at(2) + (at(3) + Bits::ONE) * at(4));
+            *bits = at(0) + (at(1) + one) * (at(2) + (at(3) + one) * at(4));
         }
     }
 }
 
 /// These steps are linear, so they serve for bits and for their values at a point alike.
+#[inline(never)]
 pub fn theta_rho_pi<T: Copy + Default + Add<Output = T>>(rows: &mut [[T; COLUMNS]; ROWS]) {
     let mut lanes = [[T::default(); LANE_BITS]; LANES];
     for (lane, bits) in lanes.iter_mut().enumerate() {

@@ -1,21 +1,69 @@
 //! The lookups as byte shuffles. Each gives one of a word's 24 bytes, for all 32 tracks.
 
 use std::array::from_fn;
+use std::ops::{Add, Mul};
 
-use p3_field::{BasedVectorSpace, PackedValue, PrimeCharacteristicRing};
 use safe_arch::{
-    m128i, m256i, set_m128i_m256i, shr_imm_u16_m256i, shuffle_av_i8z_half_m256i as shuffle,
-    unpack_high_i8_m256i, unpack_high_i16_m256i, unpack_high_i32_m256i, unpack_low_i8_m256i,
-    unpack_low_i16_m256i, unpack_low_i32_m256i,
+    extract_m128i_m256i, m128i, m256i, set_m128i_m256i, shl_imm_u16_m256i, shr_imm_u16_m256i,
+    shuffle_av_i8z_half_m256i as shuffle, unpack_high_i8_m256i, unpack_high_i16_m256i,
+    unpack_high_i32_m256i, unpack_low_i8_m256i, unpack_low_i16_m256i, unpack_low_i32_m256i,
 };
 
-use super::{Bits, Tracks, VECTORS};
-use crate::field::{Ext, F, LIMBS, Packed, PackedExt, limbs};
+use crate::field::{Ext, F, limbs};
+use crate::layers::prover::tracks::Tracks;
 
 const WORD_BYTES: usize = size_of::<Ext>();
 
+/// 256 elements of GF(2). The compiler takes Plonky3's apart into words.
+#[derive(Clone, Copy, Default)]
+pub struct Bits(m256i);
+
+impl Bits {
+    #[inline(always)]
+    pub fn from_words(words: [u64; 4]) -> Self {
+        Self(words.into())
+    }
+
+    #[inline(always)]
+    pub fn words(self) -> [u64; 4] {
+        self.0.into()
+    }
+
+    /// Moves each bit up within its byte. The bits that come in are arbitrary.
+    #[inline(always)]
+    pub fn up<const BY: i32>(self) -> Self {
+        Self(shl_imm_u16_m256i::<BY>(self.0))
+    }
+
+    /// As [`Self::up`], the other way.
+    #[inline(always)]
+    pub fn down<const BY: i32>(self) -> Self {
+        Self(shr_imm_u16_m256i::<BY>(self.0))
+    }
+}
+
+impl Add for Bits {
+    type Output = Self;
+
+    #[inline(always)]
+    #[allow(clippy::suspicious_arithmetic_impl, reason = "GF(2)")]
+    fn add(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
+    }
+}
+
+impl Mul for Bits {
+    type Output = Self;
+
+    #[inline(always)]
+    #[allow(clippy::suspicious_arithmetic_impl, reason = "GF(2)")]
+    fn mul(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
 /// For each byte of a word, its 16 values for the low half of a track, and those for the high half.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub struct Table([[m128i; 2]; WORD_BYTES]);
 
@@ -33,19 +81,18 @@ const SPREADS: [[[u8; 32]; 4]; 8] = {
 };
 
 impl Table {
-    pub fn new(weights: &[Ext; 8]) -> Self {
-        let mut table = [[m128i::default(); 2]; WORD_BYTES];
-        for (limb, table) in table.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+    #[inline(always)]
+    pub fn set(&mut self, weights: &[Ext; 8]) {
+        for (limb, table) in self.0.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let of = |bit: usize| limbs(weights[bit])[limb].to_bits();
             let weights: [m256i; 4] =
                 from_fn(|bit| [of(bit), of(bit), of(bit + 4), of(bit + 4)].into());
             for (halves, spreads) in table.iter_mut().zip(&SPREADS) {
                 let of_bit = |bit: usize| shuffle(weights[bit], spreads[bit].into());
-                let [a, b, c, d]: [u64; 4] = (of_bit(0) ^ of_bit(1) ^ of_bit(2) ^ of_bit(3)).into();
-                *halves = [[a, b].into(), [c, d].into()];
+                let sums = of_bit(0) ^ of_bit(1) ^ of_bit(2) ^ of_bit(3);
+                *halves = [extract_m128i_m256i::<0>(sums), extract_m128i_m256i::<1>(sums)];
             }
         }
-        Self(table)
     }
 
     /// Adds `word` to every sum.
@@ -80,10 +127,18 @@ impl Sums {
         }
     }
 
-    pub fn tracks(&self) -> Tracks {
-        let mut tracks = [PackedExt::ZERO; VECTORS];
-        gather(|byte| self.0[byte], &mut tracks);
-        tracks
+    #[inline(always)]
+    pub fn of<const N: usize>(tables: &[Table; N], bits: [Bits; N]) -> Self {
+        let halves: [_; N] = from_fn(|at| halves(bits[at]));
+        Self(from_fn(|byte| {
+            (1..N).fold(tables[0].look_up(byte, halves[0]), |sum, at| {
+                sum ^ tables[at].look_up(byte, halves[at])
+            })
+        }))
+    }
+
+    pub fn write(&self, tracks: &mut Tracks) {
+        gather(|byte| self.0[byte], tracks);
     }
 
     /// The sums of two vectors, which never leave the registers.
@@ -95,7 +150,7 @@ impl Sums {
 
 #[inline(always)]
 fn halves(bits: Bits) -> [m256i; 2] {
-    let (bytes, mask) = (m256i::from(bits.to_bits().to_words()), m256i::from([0x0f_u8; 32]));
+    let (bytes, mask) = (bits.0, m256i::from([0x0f_u8; 32]));
     [bytes & mask, shr_imm_u16_m256i::<4>(bytes) & mask]
 }
 
@@ -107,19 +162,19 @@ fn gather(byte: impl Fn(usize) -> m256i, tracks: &mut Tracks) {
             [$($low($vectors[$left], $vectors[$right]), $high($vectors[$left], $vectors[$right])),*]
         };
     }
-    let mut words = [[[0_u64; 4]; 8]; LIMBS];
-    for (limb, words) in words.iter_mut().enumerate() {
+    for (limb, limbs) in tracks.0.iter_mut().enumerate() {
         let mut ones = [m256i::default(); 8];
         ones.iter_mut().enumerate().for_each(|(at, one)| *one = byte(8 * limb + at));
         let twos = interleave!(ones, unpack_low_i8_m256i, unpack_high_i8_m256i, [0, 1] [2, 3] [4, 5] [6, 7]);
         let fours = interleave!(twos, unpack_low_i16_m256i, unpack_high_i16_m256i, [0, 2] [1, 3] [4, 6] [5, 7]);
         let eights = interleave!(fours, unpack_low_i32_m256i, unpack_high_i32_m256i, [0, 4] [1, 5] [2, 6] [3, 7]);
-        words.iter_mut().zip(eights).for_each(|(words, eight)| *words = eight.into());
+        for (limbs, eight) in limbs.as_chunks_mut().0.iter_mut().zip(eights) {
+            *limbs = <[u64; 4]>::from(eight).map(F::new);
+        }
     }
-    for (vector, track) in tracks.iter_mut().enumerate() {
-        *track = BasedVectorSpace::<Packed>::from_basis_coefficients_fn(|limb| {
-            let words = &words[limb].as_flattened()[vector * Packed::WIDTH..];
-            Packed::from_fn(|lane| F::new(words[lane]))
-        });
-    }
+}
+
+#[inline(always)]
+pub fn prefetch(bits: &Bits) {
+    safe_arch::prefetch_t1(bits);
 }
