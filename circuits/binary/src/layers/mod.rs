@@ -3,6 +3,7 @@
 //! Every round is a layer, and nothing between the inputs and the outputs is committed. The layers
 //! speak of single bits, and the two ends of whole lanes. `docs/binary-layers.md` has each message.
 
+mod claim;
 mod keccak;
 #[cfg(feature = "prover")]
 mod prover;
@@ -12,6 +13,7 @@ mod tests;
 mod walk;
 mod weights;
 
+pub use self::claim::LaneClaim;
 pub use self::keccak::LANES;
 use self::keccak::{COLUMNS, LANE_BITS, LANE_VARIABLES, ROUND_CONSTANTS, ROUNDS, ROW_VARIABLES};
 #[cfg(feature = "prover")]
@@ -20,17 +22,6 @@ use crate::channel::{Backend, Channel};
 
 /// The prover's vectors are full from 2^9 permutations on.
 pub const MIN_VARIABLES: usize = 9;
-
-/// Says that `value` is the sum, over the lanes, of the lane's weight times its multilinear
-/// polynomial at `point`. That polynomial is zero past the last permutation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LaneClaim<V> {
-    /// [`Layers::variables`] coordinates. Coordinate i belongs to bit i of a permutation's index.
-    pub point: Vec<V>,
-    /// Lane x + 5y is in column x and plane y.
-    pub weights: [V; LANES],
-    pub value: V,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layers {

@@ -6,9 +6,9 @@
 
 use std::array::from_fn;
 
-use super::LaneClaim;
+use super::claim::{BitClaim, LaneClaim};
 use super::keccak::{LANE_BITS, LANE_VARIABLES, LANES};
-use super::walk::{BitClaim, sum_round};
+use super::walk::sum_round;
 use super::weights::powers;
 use crate::channel::{Backend, Channel};
 use crate::field::{F, Ring, Scalar};

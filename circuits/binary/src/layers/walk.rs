@@ -5,20 +5,12 @@ use std::array::from_fn;
 use p3_keccak::KeccakF;
 use p3_symmetric::Permutation;
 
-use super::LaneClaim;
+use super::claim::{BitClaim, LaneClaim};
 use super::keccak::{COLUMNS, LANES, PLANES, ROUNDS, ROW_VARIABLES, SLICE_VARIABLES, chi};
 use super::weights::Weights;
 use crate::channel::{Backend, Channel};
 use crate::field::{F, Ring, Scalar};
 use crate::polynomial::{below, dot, eq_table, horner};
-
-/// Says that `value` is the sum, over a state's bits, of the bit's weight times its multilinear
-/// polynomial at `point`. Past the last permutation are permutations of zeros.
-pub struct BitClaim<V> {
-    pub point: Vec<V>,
-    pub weights: Weights<V>,
-    pub value: V,
-}
 
 pub fn walk<B: Backend>(
     channel: &mut Channel<B>,

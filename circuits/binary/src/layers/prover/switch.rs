@@ -12,7 +12,7 @@ use super::grid::add;
 use super::tracks::{TRACKS, Tracks, track_of};
 use super::weigh::{Bits, Table, tables, weigh};
 use crate::field::{Ext, F, LIMB_BITS, LIMBS, limbs};
-use crate::layers::LaneClaim;
+use crate::layers::claim::LaneClaim;
 use crate::layers::keccak::LANES;
 use crate::layers::switch::Twist;
 use crate::polynomial::{dot, eq_range, line};
