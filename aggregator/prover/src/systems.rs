@@ -9,6 +9,7 @@ pub const fn system_for(suite: Suite) -> ProofSystem {
     match Family::of(suite) {
         Family::Koala(_) => hq_layered::prover::SYSTEM,
         Family::Goldilocks => hq_winterfell::prover::SYSTEM,
+        Family::Keccak => hq_binary::prover::SYSTEM,
     }
 }
 
@@ -26,6 +27,11 @@ mod tests {
             let reader = System::of(suite, writer.circuit_version).unwrap();
             assert_eq!(writer.max_signers(), reader.max_signers(), "{suite}");
         }
+        // `ProveError::TooManySignatures` names one limit for both.
+        assert_eq!(
+            system_for(Suite::Keccak).max_signers(),
+            system_for(Suite::Goldilocks).max_signers()
+        );
         // The documented constants.
         for writer in [Suite::Poseidon2, Suite::Lean].map(system_for) {
             assert_eq!(writer.circuit_version, CIRCUIT_VERSION);

@@ -36,12 +36,16 @@ impl HashTask for Reencode<'_> {
     fn run<H: SigningHash>(self, _: &H) -> Vec<u8> {
         bpqs::Signature::<H>::whole(bpqs::steps(self.0).unwrap()).encode()
     }
+
+    fn run_keccak(self) -> Vec<u8> {
+        unreachable!("it has no BPQS keys")
+    }
 }
 
 #[test]
 fn every_mode_signs_with_each_of_its_keys_and_for_nothing_else() {
-    for (&suite, &mode) in Suite::ALL.iter().flat_map(|one| Mode::ALL.iter().map(move |m| (one, m)))
-    {
+    let suites = Suite::ALL.iter().filter(|suite| suite.kinds().contains(&Kind::Bpqs));
+    for (&suite, &mode) in suites.flat_map(|one| Mode::ALL.iter().map(move |m| (one, m))) {
         let height = if mode == Mode::Ext { 1 } else { 2 };
         let mut key = Bpqs::new(suite, 1, (mode, height), (Fallback::Xmss, SLOT..=SLOT));
         let public = key.public_key();
