@@ -9,7 +9,6 @@ mod circuit;
 pub mod field;
 pub mod layers;
 pub mod merkle;
-pub mod polynomial;
 pub mod protocol;
 #[cfg(feature = "prover")]
 pub mod prover;
@@ -19,5 +18,6 @@ mod verifier;
 pub mod whir;
 
 pub use circuit::{CIRCUIT_VERSION, Circuit};
+pub use hq_multilinear::polynomial;
 pub use shape::{MAX_RECORDS, MAX_SIGNATURES, Mix, Shape};
 pub use verifier::{Layered, public_values, suite_of};

@@ -91,3 +91,27 @@ pub fn below<V: Ring>(count: usize, point: &[V]) -> V {
         _ => lower * (V::one() - coordinate),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use p3_field::PrimeCharacteristicRing;
+    use p3_koala_bear::KoalaBear;
+
+    use super::*;
+
+    #[test]
+    fn the_short_cuts_agree_with_the_whole_table() {
+        let element = |i: usize| KoalaBear::from_usize(i + 2).exp_u64(31_415);
+        let (point, scale): (Vec<_>, _) = ((0..7).map(element).collect(), element(9));
+        let (table, plain) = (eq_table(&point, scale), eq_table(&point, KoalaBear::ONE));
+        for (start, count) in [(0, 128), (5, 0), (127, 1), (3, 3), (9, 70), (31, 18)] {
+            let values: Vec<_> = (10..10 + count).map(element).collect();
+            assert_eq!(eq_range(&point, scale, start, count), table[start..start + count]);
+            assert_eq!(
+                evaluate(&values, start, &point),
+                dot(&values, &plain[start..], KoalaBear::ZERO)
+            );
+            assert_eq!(below(count, &point), plain[..count].iter().copied().sum());
+        }
+    }
+}

@@ -8,6 +8,7 @@ mod sponge;
 pub mod stream;
 
 use hq_layered_air::proof_hash::{BLOCK_WORDS, Linked};
+pub use hq_multilinear::whir::{Leaf, Opened, Root};
 use hq_suites::koala::DIGEST_LEN;
 
 pub use self::reader::{Reader, Refusal, position};
@@ -52,30 +53,12 @@ pub trait Backend {
     }
 }
 
-/// A Merkle root, as two words.
-pub type Root<V> = [V; 2];
-
 /// A place in a codeword of 2^bits symbols, which lie in bit-reversed order.
 #[derive(Clone, Copy, Debug)]
 pub struct Position<V> {
     pub index: V,
     /// The generator of order 2^bits, to the power of the index's bits in reverse.
     pub point: V,
-}
-
-/// How many symbols a leaf has, and of which field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Leaf {
-    Base(usize),
-    Extension(usize),
-}
-
-/// The answer to one query.
-#[derive(Clone, Debug)]
-pub struct Opened<V> {
-    /// As [`Position::point`].
-    pub point: V,
-    pub symbols: Vec<V>,
 }
 
 pub struct Channel<B: Backend> {

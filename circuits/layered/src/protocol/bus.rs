@@ -10,7 +10,7 @@ use hq_layered_air::{LANES, LOG_LANES};
 use super::sumcheck::{self, DEGREE};
 use super::weights::Weights;
 use crate::channel::{Backend, Channel};
-use crate::field::Scalar;
+use crate::field::{Ring, Scalar};
 use crate::polynomial::{below, eq_range, evaluate, line};
 
 /// A fingerprint is a challenge, plus one times the bus's number, plus one times each field.
@@ -30,7 +30,7 @@ pub fn verify<B: Backend>(
     let fingerprint = channel.draw_many(challenges(layout));
     let (counts, denominators) = (channel.read_many(LANES), channel.read_many(LANES));
     let add = |(a, b): (B::Value, B::Value), (&c, &d)| (a.mul_add(d, b * c), b * d);
-    let (total, _) = counts.iter().zip(&denominators).fold((Scalar::zero(), Scalar::one()), add);
+    let (total, _) = counts.iter().zip(&denominators).fold((Ring::zero(), Ring::one()), add);
     // Else a fact is required that no row provides.
     channel.assert_zero(total, "the buses' balance");
 

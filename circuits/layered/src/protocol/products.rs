@@ -5,7 +5,7 @@ use hq_layered_air::layout::Layout;
 use super::sumcheck::{self, DEGREE};
 use super::weights::Weights;
 use crate::channel::{Backend, Channel};
-use crate::field::Scalar;
+use crate::field::{Ring, Scalar};
 use crate::polynomial::{dot, eq_range};
 
 /// Returns a sum of cells, and the value that it has if every product holds.
@@ -14,13 +14,13 @@ pub fn verify<B: Backend>(
     layout: &Layout,
 ) -> (Weights<B::Value>, B::Value) {
     let mut point = channel.draw_many(layout.products().variables());
-    let value = sumcheck::weighted(channel, &mut point, Scalar::zero());
+    let value = sumcheck::weighted(channel, &mut point, Ring::zero());
     let [a, b, c] = std::array::from_fn(|_| channel.read());
     // Else some row breaks a product.
     channel.assert_zero(a * b - c - value, "the products");
     // These also keep this claim apart from the buses', to which it is added.
     let mix = std::array::from_fn(|_| channel.draw());
-    (weights(layout, point, mix), dot(&[a, b, c], &mix, Scalar::zero()))
+    (weights(layout, point, mix), dot(&[a, b, c], &mix, Ring::zero()))
 }
 
 /// The three forms of all products, each times its `mix`, as multilinear polynomials at `point`.

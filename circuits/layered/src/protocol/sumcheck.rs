@@ -4,7 +4,7 @@
 use hq_layered_air::LOG_LANES;
 
 use crate::channel::{Backend, Channel};
-use crate::field::Scalar;
+use crate::field::Ring;
 
 pub const DEGREE: usize = 2;
 

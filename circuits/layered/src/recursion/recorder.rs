@@ -12,7 +12,7 @@ use hq_layered_air::records::Public;
 
 use super::wire::{Tape, Wire};
 use crate::channel::{Backend, Channel, Position, Reader, Root};
-use crate::field::{Ext, F, LIMBS, Scalar};
+use crate::field::{Ext, F, LIMBS, Ring};
 use crate::{Circuit, Shape};
 
 pub struct Recorder<'a> {

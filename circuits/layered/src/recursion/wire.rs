@@ -9,7 +9,7 @@ use hq_layered_air::merge::program::Program;
 use hq_layered_air::merge::{constants, gates, inputs, split};
 use p3_field::{PrimeCharacteristicRing, PrimeField32};
 
-use crate::field::{Ext, F, LIMBS, Scalar};
+use crate::field::{Ext, F, LIMBS, Ring, Scalar};
 
 /// A value of the verifier while its program is recorded.
 #[derive(Clone, Copy)]
@@ -105,7 +105,15 @@ impl Tape {
     }
 }
 
-impl Scalar for Wire<'_> {
+impl Ring for Wire<'_> {
+    fn zero() -> Self {
+        F::ZERO.into()
+    }
+
+    fn one() -> Self {
+        F::ONE.into()
+    }
+
     fn mul_add(self, factor: Self, term: Self) -> Self {
         use Wire::{At, Constant};
         match (self, factor, term) {
@@ -120,7 +128,9 @@ impl Scalar for Wire<'_> {
             }
         }
     }
+}
 
+impl Scalar for Wire<'_> {
     fn scale_add(self, factor: F, term: Self) -> Self {
         self.mul_add(factor.into(), term)
     }

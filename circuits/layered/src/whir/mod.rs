@@ -1,33 +1,28 @@
-//! WHIR (ePrint 2024/1586): commits a multilinear polynomial, and opens it at one point.
+//! Commits a multilinear polynomial, and opens it at one point.
 //!
-//! A commitment cuts a polynomial's values into *stripes* by their top variables, and takes each
-//! stripe as the coefficients of a Reed–Solomon codeword. A leaf has one symbol of every stripe.
-//! A sumcheck binds those variables, which folds the stripes into one, and that is committed in
-//! turn. Queries tie each commitment to the next, and the last fold is sent whole.
+//! The protocol and its verifier are [`hq_multilinear::whir`]. This module gives them a code over
+//! the powers of a generator, parameters and a prover.
 
-mod errors;
 mod parameters;
 #[cfg(feature = "prover")]
 mod prover;
-mod verifier;
 
-pub use self::errors::ProximityBound;
-pub use self::parameters::{MIN_LOG_STRIPE, Round, Tuning, VARIABLES};
+use hq_multilinear::whir::{self, Challenges, Leaf, Opened, Plan, Root, squares};
+pub use hq_multilinear::whir::{Commitment, ProximityBound, Round};
+use hq_suites::koala::P;
+
+pub use self::parameters::{MIN_LOG_STRIPE, Tuning, VARIABLES};
 #[cfg(feature = "prover")]
 pub use self::prover::Committed;
-pub use self::verifier::Commitment;
-use crate::field::Scalar;
+use crate::channel::{Backend, Channel};
+use crate::field::LIMBS;
 
-/// The commitment scheme for one number of cells.
-///
-/// # Soundness
-/// Stripes past the last cell are zero in every commitment. The rest of the last stripe is zero
-/// only if the prover is honest.
+pub const CHALLENGES: Challenges =
+    Challenges { base: P as f64, limbs: LIMBS, bias: 1.0 / P as f64 };
+
+/// The commitment scheme for one number of cells. Its [`Plan`] has the verifier and the errors.
 #[derive(Clone, Debug)]
-pub struct Whir {
-    cells: usize,
-    rounds: Vec<Round>,
-}
+pub struct Whir(Plan);
 
 impl Whir {
     /// `cells` is a multiple of 16, and needs a number of variables in [`VARIABLES`].
@@ -38,31 +33,52 @@ impl Whir {
     /// Each round has the variables that the one before it leaves.
     pub fn with_rounds(cells: usize, rounds: Vec<Round>) -> Self {
         assert!(cells.is_multiple_of(16), "cells come in whole groups of lanes");
-        Self { cells, rounds }
-    }
-
-    pub fn variables(&self) -> usize {
-        self.rounds[0].variables
-    }
-
-    pub fn rounds(&self) -> &[Round] {
-        &self.rounds
-    }
-
-    /// The first commitment's stripes that have a cell.
-    fn stripes(&self) -> usize {
-        self.cells.div_ceil(1 << self.rounds[0].log_stripe())
-    }
-
-    /// The variables of the polynomial that is sent whole.
-    fn closing_variables(&self) -> usize {
-        self.rounds[self.rounds.len() - 1].log_stripe()
+        Self(Plan::new(CHALLENGES, cells, rounds))
     }
 }
 
-/// `x`, `x²`, `x⁴`, …: the point at which a multilinear polynomial is a univariate one at `x`.
-fn squares<V: Scalar>(x: V, count: usize) -> Vec<V> {
-    let mut squares = vec![x];
-    (1..count).for_each(|i| squares.push(squares[i - 1] * squares[i - 1]));
-    squares
+impl std::ops::Deref for Whir {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        &self.0
+    }
+}
+
+impl<B: Backend> whir::Channel for Channel<B> {
+    type Value = B::Value;
+
+    fn read(&mut self) -> Self::Value {
+        Self::read(self)
+    }
+
+    fn read_root(&mut self) -> Root<Self::Value> {
+        Self::read_root(self)
+    }
+
+    fn draw(&mut self) -> Self::Value {
+        Self::draw(self)
+    }
+
+    fn check_work(&mut self, bits: usize) {
+        Self::check_work(self, bits);
+    }
+
+    fn query(
+        &mut self,
+        root: Root<Self::Value>,
+        depth: usize,
+        leaf: Leaf,
+        count: usize,
+    ) -> Vec<Opened<Self::Value>> {
+        Self::query(self, root, depth, leaf, count)
+    }
+
+    fn assert_zero(&mut self, value: Self::Value, check: &'static str) {
+        Self::assert_zero(self, value, check);
+    }
+
+    fn basis(x: Self::Value, count: usize) -> Vec<Self::Value> {
+        squares(x, count)
+    }
 }

@@ -1,6 +1,9 @@
 //! Every tuning and size has its bits, by formulas that agree with Plonky3's.
 
-use hq_layered::whir::{MIN_LOG_STRIPE, ProximityBound, Round, Tuning, VARIABLES, Whir};
+use hq_layered::whir::{
+    CHALLENGES, MIN_LOG_STRIPE, ProximityBound, Round, Tuning, VARIABLES, Whir,
+};
+use hq_multilinear::whir::Challenges;
 use hq_suites::koala::P;
 use p3_security::SecurityAssumption::{self, JohnsonBound};
 use p3_security::proximity::alpha_ldr_m;
@@ -41,25 +44,25 @@ fn each_term_is_plonky3s() {
         let Round { variables, fold, log_inv_rate: rate, johnson: m, queries, .. } = round;
         let eta = -(rate as f64) / 2.0 - (2.0 * m as f64).log2();
 
-        same(-round.query_error().log2(), -alpha_ldr_m(rate, m).log2() * queries as f64);
+        same(-round.query_error(CHALLENGES).log2(), -alpha_ldr_m(rate, m).log2() * queries as f64);
         // Its factor for a curve through so many words is our count of stripes.
         let stripe = round.log_stripe();
         let folds = SecurityAssumption::prox_gaps_error_jb_at_m(stripe, rate, FIELD, 1 << fold, m);
-        same(bits(round.fold_error(ProximityBound::Current)), folds);
+        same(bits(round.fold_error(CHALLENGES, ProximityBound::Current)), folds);
         let sample = JohnsonBound.ood_error_at_log_eta(variables, rate, FIELD, 1, eta);
-        same(bits(round.sample_error()), sample);
+        same(bits(round.sample_error(CHALLENGES)), sample);
         let sumcheck = JohnsonBound.fold_sumcheck_error_at_log_eta(FIELD, variables, rate, eta);
-        same(bits(round.sumcheck_error() / fold as f64), sumcheck);
+        same(bits(round.sumcheck_error(CHALLENGES) / fold as f64), sumcheck);
         let batching = JohnsonBound
             .queries_combination_error_at_log_eta(FIELD, variables, rate, 1, queries, eta);
-        same(bits(round.batching_error(queries + 1)), batching);
+        same(bits(round.batching_error(CHALLENGES, queries + 1)), batching);
 
-        let gain = |term: fn(&Round) -> f64, work: usize| {
-            let gain = (term(&round) / term(&ground)).log2();
+        let gain = |term: fn(&Round, Challenges) -> f64, work: usize| {
+            let gain = (term(&round, CHALLENGES) / term(&ground, CHALLENGES)).log2();
             assert!(gain <= work as f64 && gain > work as f64 - 0.02, "{ground:?}");
         };
         gain(Round::query_error, ground.query_work);
-        gain(|round| round.fold_error(ProximityBound::Current), ground.fold_work);
+        gain(|round, from| round.fold_error(from, ProximityBound::Current), ground.fold_work);
         gain(Round::sample_error, ground.fold_work);
         gain(Round::sumcheck_error, ground.fold_work);
     }

@@ -3,7 +3,7 @@
 
 use hq_columns::Columns;
 use hq_layered::channel::{Backend, Channel};
-use hq_layered::field::{Ext, F, LIMBS, Scalar};
+use hq_layered::field::{Ext, F, LIMBS, Ring};
 use hq_layered::recursion::{Recorder, Wire};
 use hq_layered_air::TableId;
 use hq_layered_air::bus::{self, Bus};
