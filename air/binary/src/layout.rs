@@ -5,6 +5,9 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
+pub use hq_columns::stack::Stack;
+use hq_columns::stack::pieces;
+
 use crate::bus::Side;
 use crate::table::Table;
 use crate::{roster, signature};
@@ -31,15 +34,6 @@ pub struct Layout {
     pub instances: Vec<Instance>,
 }
 
-/// One sort of part, of all instances. A part takes a place for each row, and starts at a multiple
-/// of its length, so the low bits of any index are a row.
-#[derive(Clone, Debug)]
-pub struct Stack {
-    /// Where each instance's first part lies.
-    pub starts: Vec<usize>,
-    pub len: usize,
-}
-
 impl TableId {
     pub const ALL: [Self; 2] = [Self::Signature, Self::Roster];
 
@@ -55,11 +49,11 @@ impl Layout {
     pub fn new(heights: [usize; 2]) -> Self {
         let mut instances = Vec::new();
         for (id, height) in TableId::ALL.into_iter().zip(heights) {
-            let mut first_row = 0;
-            while let Some(log_rows) = (height - first_row).checked_ilog2() {
-                instances.push(Instance { id, first_row, log_rows: log_rows as usize });
-                first_row += 1 << log_rows;
-            }
+            instances.extend(pieces(height).map(|(first_row, log_rows)| Instance {
+                id,
+                first_row,
+                log_rows,
+            }));
         }
         instances.sort_by_key(|instance| Reverse(instance.log_rows));
         Self { heights, instances }
@@ -82,17 +76,6 @@ impl Layout {
     }
 
     pub fn stack(&self, parts: impl Fn(&Table) -> usize) -> Stack {
-        let (mut starts, mut len) = (Vec::new(), 0);
-        for instance in &self.instances {
-            starts.push(len);
-            len += parts(instance.id.table()) << instance.log_rows;
-        }
-        Stack { starts, len }
-    }
-}
-
-impl Stack {
-    pub const fn variables(&self) -> usize {
-        self.len.next_power_of_two().ilog2() as usize
+        Stack::new(self.instances.iter().map(|one| parts(one.id.table()) << one.log_rows))
     }
 }

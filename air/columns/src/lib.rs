@@ -1,9 +1,12 @@
-//! Rows and bus messages as named structs that can also be read as flat slices.
+//! Rows and bus messages as named structs that can also be read as flat slices, and the stacks
+//! that tables lie in.
 //!
 //! This crate is internal to hashquorum, and its API may change in any release.
 
 #![allow(missing_docs, reason = "internal to the workspace")]
 #![allow(unsafe_code, reason = "the one place where a row is cast to its struct")]
+
+pub mod stack;
 
 use std::slice;
 

@@ -1,9 +1,9 @@
 //! The tables of one proof at their heights, and where each of their parts lies in a stack.
 //!
-//! Columns, products, messages and each permutation's slots are stacked, every sort by itself. One
-//! part takes a place for each row. Taller tables come first, so each part starts at a multiple of
-//! its length, and the low bits of any index are a row.
+//! Columns, products, messages and each permutation's slots are stacked, every sort by itself.
 
+pub use hq_columns::stack::Stack;
+use hq_columns::stack::pieces;
 use hq_suites::KoalaSuite;
 
 use crate::table::{Hash, Table};
@@ -24,13 +24,6 @@ pub struct Layout {
     pub instances: Vec<Instance>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Stack {
-    /// Where each instance's first part lies.
-    pub starts: Vec<usize>,
-    pub len: usize,
-}
-
 impl Instance {
     pub const fn rows(&self) -> usize {
         1 << self.log_rows
@@ -43,13 +36,9 @@ impl Layout {
         let mut instances = Vec::new();
         for &(id, rows) in heights {
             assert!(rows.is_multiple_of(LANES));
-            let bits = (0..usize::BITS as usize).rev().filter(|bit| rows >> bit & 1 == 1);
-            instances.extend(bits.map(|log_rows| Instance {
-                id,
-                table: id.table(suite),
-                first_row: rows >> log_rows >> 1 << 1 << log_rows,
-                log_rows,
-            }));
+            let table = id.table(suite);
+            let instance = |(first_row, log_rows)| Instance { id, table, first_row, log_rows };
+            instances.extend(pieces(rows).map(instance));
         }
         instances.sort_by_key(|instance| std::cmp::Reverse(instance.log_rows));
         Self { suite, instances }
@@ -78,17 +67,6 @@ impl Layout {
     }
 
     fn stack(&self, parts: impl Fn(&Table) -> usize) -> Stack {
-        let mut len = 0;
-        let place = |instance: &Instance| {
-            let end = len + (parts(instance.table) << instance.log_rows);
-            std::mem::replace(&mut len, end)
-        };
-        Stack { starts: self.instances.iter().map(place).collect(), len }
-    }
-}
-
-impl Stack {
-    pub const fn variables(&self) -> usize {
-        self.len.next_power_of_two().ilog2() as usize
+        Stack::new(self.instances.iter().map(|one| parts(one.table) << one.log_rows))
     }
 }
