@@ -102,7 +102,7 @@ impl Boundary {
         (index, Port::Node.number(row))
     }
 
-    /// Makes one ring of the two that these ports are in. `single` is in no ring with `other` yet.
+    /// Puts `single`, which is still a ring by itself, next after `other`.
     fn join(&mut self, other: usize, single: usize) {
         self.rings.extend(self.rings.len()..=other.max(single));
         self.rings.swap(other, single);

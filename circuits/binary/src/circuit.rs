@@ -1,7 +1,7 @@
 //! One shape with all that follows from it: its tables, its parameters and its security.
 
 use hq_binary_air::layout::Layout;
-use hq_statement::{Profile, Statement, by_profile};
+use hq_statement::{Statement, by_profile};
 
 use crate::Shape;
 use crate::field::{Ext, F, LIMB_BITS, LIMBS, word};
@@ -21,15 +21,12 @@ pub struct Circuit {
     pub whir: Whir,
 }
 
-pub const fn tuning(profile: Profile) -> Tuning {
-    by_profile(profile, Tuning::Fast, Tuning::Balanced, Tuning::Small)
-}
-
 impl Circuit {
     pub fn new(shape: Shape) -> Self {
         let layout = shape.layout();
+        let tuning = by_profile(shape.profile, Tuning::Fast, Tuning::Balanced, Tuning::Small);
         let layers = Layers { permutations: layout.slots().len };
-        Self { shape, layers, whir: Whir::new(tuning(shape.profile), layout.columns().len), layout }
+        Self { shape, layers, whir: Whir::new(tuning, layout.columns().len), layout }
     }
 
     /// What the transcript starts with: the circuit, the shape and the whole statement. Each list

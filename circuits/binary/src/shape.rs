@@ -11,7 +11,7 @@ pub const MAX_SIGNATURES: usize = 4096;
 /// The depth of the largest committee's leaves.
 const MAX_DEPTH: usize = roster::depth(hq_committee::MAX_MEMBERS);
 /// A capacity has zeros after so many leading bits. Each bit that is set costs the verifier an
-/// instance, and each bit more halves the most padding, which is 1 row in 16.
+/// instance, and each bit more halves the most padding, which is less than 1 row in 16.
 const CAPACITY_BITS: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,6 @@
-//! What fits one STARK, and in how much memory. A [`TraceSize`] counts the bytes of its buffers.
+//! What fits one STARK, and in how much memory.
+//!
+//! A [`TraceSize`] has the height of the signature table in its high half, and the roster's below.
 
 use hq_committee::{Committee, MAX_MEMBERS};
 use hq_statement::{
@@ -6,9 +8,7 @@ use hq_statement::{
 };
 use hq_suites::roster::depth;
 
-use crate::circuit::tuning;
 use crate::field::F;
-use crate::whir::Whir;
 use crate::{Binary, Circuit, MAX_SIGNATURES, Shape};
 
 /// The program, its threads, and what does not grow with the shape.
@@ -31,9 +31,15 @@ impl Capacity for Binary {
 }
 
 impl Memory for Binary {
-    fn bytes(&self, size: TraceSize) -> u64 {
+    /// The peak is in the layers, while the rows, their stack of columns and its encoding all wait.
+    fn bytes(&self, TraceSize { profile, units }: TraceSize) -> u64 {
+        let heights = [units >> u32::BITS, units & u64::from(u32::MAX)].map(|rows| rows as usize);
+        let shape = Shape::holding(profile, heights).expect("the gauge gave this size");
+        let Circuit { layout, layers, whir, .. } = Circuit::new(shape);
+        let cells = layout.stack(|table| table.outputs().end + table.width).len;
+        let buffers = (cells * size_of::<F>() + whir.prover_bytes() + layers.memory()) as u64;
         // The allocator keeps some of what earlier steps freed.
-        BASE_BYTES + size.units + size.units / 4
+        BASE_BYTES + buffers + buffers / 4
     }
 
     /// There is no merge to fall back on, so every statement is allowed.
@@ -43,16 +49,20 @@ impl Memory for Binary {
     }
 }
 
-/// The peak is in the layers, while the rows, their stack of columns and its encoding all wait.
 fn size(profile: Profile, rows: [usize; 2]) -> Result<TraceSize, NoRoom> {
-    let shape = Shape::holding(profile, rows).ok_or(NoRoom::Rows)?;
-    let Circuit { layout, layers, whir, .. } = Circuit::new(shape);
-    let cells = layout.stack(|table| table.outputs().end + table.width).len;
-    // Fewer cells may be encoded at a lower rate, and a larger shape must never count as smaller.
-    let smaller =
-        (0..whir.variables()).map(|log| 1 << log).filter(|&len| len < layout.columns().len);
-    let encoding = smaller.map(|len| Whir::new(tuning(profile), len).prover_bytes());
-    let encoding = encoding.fold(whir.prover_bytes(), usize::max);
-    let buffers = [cells * size_of::<F>(), encoding, layers.memory()];
-    Ok(TraceSize { profile, units: buffers.into_iter().map(|bytes| bytes as u64).sum() })
+    let [signatures, nodes] = Shape::holding(profile, rows).ok_or(NoRoom::Rows)?.heights();
+    Ok(TraceSize { profile, units: (signatures as u64) << u32::BITS | nodes as u64 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_limit_allows_every_shape() {
+        for shape in Shape::all() {
+            let bytes = Binary.bytes(size(shape.profile, shape.heights()).unwrap());
+            assert!(bytes <= Binary.default_limit(shape.profile), "{shape}");
+        }
+    }
 }

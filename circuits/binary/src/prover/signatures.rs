@@ -12,7 +12,7 @@ use crate::{Binary, Circuit, Shape, boundary};
 
 impl Prover for Binary {
     fn relative_time(&self, profile: Profile) -> f64 {
-        by_profile(profile, 1.0, 1.1, 1.5)
+        by_profile(profile, 1.0, 1.05, 1.2)
     }
 
     fn prove(

@@ -8,6 +8,7 @@ mod honest;
 mod links;
 mod mutation;
 mod objections;
+mod rings;
 mod search;
 mod shapes;
 mod transcript;
