@@ -29,7 +29,7 @@ impl Sent {
         self.0.iter().map(|((bus, fields), &excess)| (*bus, &fields[..], excess))
     }
 
-    pub fn add_message(&mut self, side: Side, message: &Message, row: &Row) {
+    fn add_message(&mut self, side: Side, message: &Message, row: &Row) {
         self.add(side, message.bus, message.forms[1..].iter().map(|field| field.of(&row.cells)));
     }
 

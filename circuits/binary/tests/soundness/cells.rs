@@ -1,13 +1,17 @@
 //! A statement with a trace that may or may not prove it.
 
+use std::collections::{BTreeSet, HashMap};
+
 use hq_binary::{Circuit, Shape};
 use hq_binary_air::boundary::Boundary;
+use hq_binary_air::bus::Fact;
 use hq_binary_air::form::Cell;
 use hq_binary_air::layout::TableId;
+use hq_binary_air::signature::layer::{DIGEST_SLOT, slot};
 use hq_binary_air::sponge::DIGEST;
 use hq_binary_air::table::named;
 use hq_binary_air::trace::signature::COLUMNS;
-use hq_binary_air::trace::{Row, Sheet, Trace, fill_node};
+use hq_binary_air::trace::{Objection, Row, Sheet, Trace, fill_node};
 use hq_binary_air::{roster, signature};
 use hq_columns::Columns;
 use hq_soundness::adapter::{Forged, Probe};
@@ -17,7 +21,7 @@ use hq_statement::{Profile, Statement, UncheckedClaim};
 use hq_suites::Suite;
 use hq_suites::keccak::roster::Roster;
 use hq_suites::keccak::sponge::lanes;
-use hq_suites::keccak::{self, Key};
+use hq_suites::keccak::{self, Key, LAYERS};
 
 use crate::forger::{MESSAGE, Made};
 
@@ -58,6 +62,20 @@ pub fn assert_refused(cells: Cells, objections: &str) {
     Forged { statement, cells, is_true: false }.assert_refused(objections, "");
 }
 
+/// The buses would balance if a `T` lacked the field that `without` clears.
+#[track_caller]
+pub fn assert_refused_by_field<T: Fact<u64> + Copy>(cells: Cells, without: impl Fn(&mut T)) {
+    let mut excess = HashMap::<Vec<u64>, i64>::new();
+    for (bus, fields, count) in cells.trace.sent().unbalanced() {
+        assert_eq!(bus, T::BUS);
+        let mut fact = *T::view(fields);
+        without(&mut fact);
+        *excess.entry(fact.cells().into()).or_default() += count;
+    }
+    assert!(excess.values().all(|&count| count == 0), "{excess:?}");
+    assert_refused(cells, &format!("{:?}", T::BUS));
+}
+
 impl Cells {
     pub fn of(signed: &Signed) -> Self {
         let Signed { statement, committee, .. } = signed;
@@ -76,6 +94,12 @@ impl Cells {
         let node = |depth, index| lanes::<DIGEST>(&tree.node(depth, index));
         let nodes = (0..height).map(|number| fill_node(&boundary, number, &node)).collect();
         Self { statement, trace: Trace { boundary, rows: [signatures, nodes] } }
+    }
+
+    /// The objections that would be left if made-up digests were real.
+    pub fn objections_but_to_digests(&self) -> BTreeSet<Objection> {
+        let digests = LAYERS.map(|layer| Objection::Hash { slot: slot(layer, DIGEST_SLOT) });
+        &self.trace.objections() - &digests.into()
     }
 
     pub fn circuit(&self) -> Circuit {

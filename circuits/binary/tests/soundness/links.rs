@@ -1,34 +1,17 @@
 //! Each field of a [`Link`] is all that stops some forgery.
 
-use std::collections::HashMap;
-
-use hq_binary_air::bus::{Bus, Link};
+use hq_binary_air::bus::Link;
 use hq_binary_air::sponge::WORD;
 use hq_binary_air::trace::Sheet;
 use hq_binary_air::trace::signature::{Word, columns};
-use hq_columns::Columns;
 use hq_soundness::forgery::{Chain, SLOT};
 use hq_suites::OneTimeHash;
 use hq_suites::keccak::sponge::{bytes, hash};
 use hq_suites::keccak::{CHAIN_END, Keccak, Layer, STEPS};
 
-use crate::cells::{Cells, assert_refused, seated};
+use crate::cells::{assert_refused_by_field, seated};
 use crate::flaws::forge;
 use crate::forger::{Digests, Forger, Made, PARAMETER, Stage, sign};
-
-/// The buses would balance if a [`Link`] lacked the field that `without` clears.
-#[track_caller]
-fn assert_refused_by_field(cells: Cells, without: impl Fn(&mut Link<u64>)) {
-    let mut excess = HashMap::<Vec<u64>, i64>::new();
-    for (bus, fields, count) in cells.trace.sent().unbalanced() {
-        assert_eq!(bus, Bus::Link);
-        let mut link = *Link::view(fields);
-        without(&mut link);
-        *excess.entry(link.cells().into()).or_default() += count;
-    }
-    assert!(excess.values().all(|&count| count == 0), "{excess:?}");
-    assert_refused(cells, "Link");
-}
 
 /// A layer whose digits add up to 105 has the 69th step done where they add up to 107.
 #[derive(Default)]
@@ -87,7 +70,7 @@ fn a_step_borrowed_from_the_other_layer() {
         Some(Layer::Bottom) => loan.borrow(stage, Layer::Top),
         _ => loan.lend(forger, stage),
     });
-    assert_refused_by_field(seated(vec![made]), |link| link.layer = 0);
+    assert_refused_by_field(seated(vec![made]), |link: &mut Link<_>| link.layer = 0);
 }
 
 #[test]
@@ -95,7 +78,7 @@ fn a_step_borrowed_from_another_row() {
     let mut loan = Loan::default();
     let borrower = in_top(&mut |_, stage| loan.borrow(stage, Layer::Top));
     let lender = in_top(&mut |forger, stage| loan.lend(forger, stage));
-    assert_refused_by_field(seated(vec![borrower, lender]), |link| link.row = 0);
+    assert_refused_by_field(seated(vec![borrower, lender]), |link: &mut Link<_>| link.row = 0);
 }
 
 fn in_top(meddle: &mut dyn FnMut(&mut Forger, Stage<'_>)) -> Made {
@@ -109,14 +92,17 @@ fn in_top(meddle: &mut dyn FnMut(&mut Forger, Stage<'_>)) -> Made {
 #[test]
 fn a_link_that_is_wrong_in_one_field() {
     let chain = in_top(&mut |forger, _| forger.edit(columns(Layer::Top).steps[0].chain, |_, _| 99));
-    assert_refused_by_field(seated(vec![chain]), |link| link.chain = 0);
-    assert_refused_by_field(forge(&Chain::Repeated.into(), Layer::Top).cells, |link| {
-        link.position = 0
-    });
-    assert_refused_by_field(forge(&Chain::Spliced.into(), Layer::Top).cells, |link| {
-        link.value[0] = 0
-    });
-    assert_refused_by_field(forge(&Chain::FreeEnd(0).into(), Layer::Top).cells, |link| {
-        link.value[1] = 0
-    });
+    assert_refused_by_field(seated(vec![chain]), |link: &mut Link<_>| link.chain = 0);
+    assert_refused_by_field(
+        forge(&Chain::Repeated.into(), Layer::Top).cells,
+        |link: &mut Link<_>| link.position = 0,
+    );
+    assert_refused_by_field(
+        forge(&Chain::Spliced.into(), Layer::Top).cells,
+        |link: &mut Link<_>| link.value[0] = 0,
+    );
+    assert_refused_by_field(
+        forge(&Chain::FreeEnd(0).into(), Layer::Top).cells,
+        |link: &mut Link<_>| link.value[1] = 0,
+    );
 }

@@ -6,11 +6,14 @@ mod forger;
 mod forgeries;
 mod honest;
 mod links;
+mod messages;
 mod mutation;
 mod objections;
 mod rings;
 mod search;
 mod shapes;
+mod spy;
+mod tasks;
 mod transcript;
 
 use hq_binary::Shape;

@@ -1,25 +1,21 @@
-//! No rule can go. For each product, some forgery meets every other rule, and without any one
-//! message an honest trace does not balance.
+//! No product can go: for each, some forgery meets every other rule.
 
 use std::collections::BTreeSet;
 
 use hq_binary::field::F;
-use hq_binary_air::bus::Side;
 use hq_binary_air::form::Cell;
-use hq_binary_air::layout::TableId;
 use hq_binary_air::signature::layer::{
-    BLOCKS, DIGEST_SLOT, DIGITS_PER_LANE, LAST_LANES, LEVEL_SLOTS, SLOTS, STEP_SLOTS, slot,
+    BLOCKS, DIGITS_PER_LANE, LAST_LANES, LEVEL_SLOTS, STEP_SLOTS, slot,
 };
 use hq_binary_air::sponge::{LANES, WORD};
 use hq_binary_air::trace::signature::{COLUMNS, columns, steps};
-use hq_binary_air::trace::{Objection, Row, Sent, Sheet};
+use hq_binary_air::trace::{Objection, Row, Sheet};
 use hq_columns::Columns;
 use hq_soundness::adapter::{Adapter, Forged};
 use hq_soundness::forgery::{Flaw, Forgery, SLOT};
-use hq_soundness::honest::Signed;
+use hq_suites::Kind;
 use hq_suites::keccak::sponge::RATE;
 use hq_suites::keccak::{CHAIN_END, HEIGHT, LAYERS, Layer, STEPS, roster};
-use hq_suites::{Kind, Suite};
 use rayon::prelude::*;
 
 use crate::cells::{Cells, claim};
@@ -124,8 +120,7 @@ fn forge(trick: Trick, digests: Digests) -> Forged<Cells> {
 
 /// The one objection to a trick, if the digests that it makes up were real.
 fn sole_objection(trick: Trick) -> Objection {
-    let mut found = forge(trick, Digests::MadeUp).cells.trace.objections();
-    found.retain(|one| !matches!(one, Objection::Hash { slot } if *slot < 2 * SLOTS && slot % SLOTS == DIGEST_SLOT));
+    let mut found = forge(trick, Digests::MadeUp).cells.objections_but_to_digests();
     assert_eq!(found.len(), 1, "{trick:?}: {found:?}");
     found.pop_first().unwrap()
 }
@@ -155,19 +150,4 @@ fn the_verifier_refuses_a_step_backwards_and_a_bit_that_is_none() {
 #[ignore = "a search and a proof for each product"]
 fn the_verifier_refuses_the_forgery_of_each_product() {
     tricks().into_iter().for_each(assert_refused);
-}
-
-/// An honest trace balances, so it does not if some rows' message is left out.
-#[test]
-fn honest_rows_need_each_message() {
-    let trace = Cells::of(&Signed::small(Suite::Keccak)).trace;
-    let all = trace.sent();
-    assert_eq!(all, Sent::default());
-    for (id, side) in TableId::ALL.into_iter().flat_map(|id| Side::ALL.map(|side| (id, side))) {
-        for message in id.table().messages(side) {
-            let (mut rest, undone) = (all.clone(), Side::ALL[1 - side as usize]);
-            trace.rows[id as usize].iter().for_each(|row| rest.add_message(undone, message, row));
-            assert_ne!(rest, Sent::default(), "{message:?}");
-        }
-    }
 }

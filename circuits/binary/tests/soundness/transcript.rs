@@ -1,57 +1,117 @@
 //! The challenges depend on the whole statement, and on every word of the proof before them. And
-//! each word is also checked: a changed one is refused even if the challenges stay as they were.
+//! each word and challenge is used: a changed one is refused even if all others stay as they were.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
-use hq_binary::channel::{Backend, Channel, Reader, Refusal, Root};
-use hq_binary::field::{Ext, LIMBS};
-use hq_binary::prover::SYSTEM;
+use hq_binary::channel::Refusal;
+use hq_binary::field::{Ext, F};
+use hq_binary::polynomial::dot;
+use hq_binary::protocol::bus::{self, CHALLENGES};
 use hq_binary::{Circuit, Shape, boundary};
 use hq_soundness::honest::Signed;
 use hq_soundness::statement::neighbours;
-use hq_statement::Statement;
 use hq_suites::Suite;
 use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
-use crate::cells::{Cells, PROFILE};
+use crate::cells::Cells;
+use crate::spy::Watched;
 
-/// What the verifier read, absorbed and drew, in order.
-#[derive(Default)]
-struct Seen {
-    read: Vec<Ext>,
-    absorbed: Vec<Ext>,
-    links: Vec<Root<Ext>>,
-    /// How many words were read before each check.
-    checks: Vec<(&'static str, usize)>,
+/// Where the words and the challenges of steps 2 to 4, and of step 6, lie among all.
+struct Steps {
+    words: [Range<usize>; 2],
+    draws: [Range<usize>; 2],
 }
 
-struct Spy<'a> {
-    reader: Reader<'a>,
-    seen: Seen,
-    /// An honest run, whose challenges stay, and the number of a word that is off by one.
-    replay: Option<(&'a Seen, usize)>,
-}
-
-fn watch(
-    statement: &Statement,
-    stark: &[u8],
-    replay: Option<(&Seen, usize)>,
-) -> (Result<(), Refusal>, Seen) {
-    let (circuit, reader) =
-        (Circuit::new(Shape::read(stark).unwrap()), Reader::new(&stark[Shape::BYTES..]));
-    let mut channel = Channel::new(Spy { reader, seen: Seen::default(), replay });
-    circuit.verify(&mut channel, &circuit.preamble(statement), &boundary(statement).unwrap());
-    (channel.backend.reader.finish(), channel.backend.seen)
+fn steps(watched: &Watched) -> Steps {
+    let (outputs, columns) = (watched.circuit.layers.variables(), watched.circuit.whir.variables());
+    let [first, second, last] = ["the buses' balance", "the products", "the sum of the columns"]
+        .map(|check| watched.before(check));
+    Steps {
+        words: [first[0] - 2..second[0] + 1 + 2 * outputs, last[0] - 1 - 2 * columns..last[0]],
+        draws: [first[1] - CHALLENGES..second[1] + 3 + outputs, last[1] - 1 - columns..last[1]],
+    }
 }
 
 #[test]
 fn the_transcript_is_the_preamble_and_every_word_read() {
-    let (statement, stark) = Signed::small_proof(SYSTEM, Suite::Keccak, PROFILE);
-    let (verdict, seen) = watch(&statement, &stark, None);
-    assert_eq!(verdict, Ok(()));
-    let preamble = Circuit::new(Shape::read(&stark).unwrap()).preamble(&statement);
-    assert!(seen.absorbed == [preamble, seen.read].concat());
+    let Watched { statement, circuit, seen, .. } = Watched::new();
+    assert!(seen.absorbed == [circuit.preamble(&statement), seen.read].concat());
+}
+
+/// For each challenge, the words that `docs/binary.md` reads since the one before.
+#[test]
+fn each_challenge_follows_the_words_that_it_tests() {
+    let watched = Watched::new();
+    let Circuit { layout, layers, whir, .. } = &watched.circuit;
+    let (rounds, products) = (|count| vec![2; count], layout.products().variables());
+    let mut expected = vec![0; CHALLENGES - 1];
+    for level in 0..bus::depth(layout) {
+        let roots = if level == 0 { 2 } else { 0 };
+        expected.extend([vec![roots], rounds(level), vec![4]].concat());
+    }
+    expected.extend([vec![0; 1 + products], rounds(products), vec![3, 0, 0]].concat());
+    expected.extend([vec![1 + 2], rounds(layers.variables() - 1)].concat());
+
+    let Steps { words, draws: [before, after] } = steps(&watched);
+    let read_for =
+        |draws: Range<usize>| Vec::from_iter(watched.seen.draws[draws].iter().map(|draw| draw.0));
+    assert_eq!(read_for(before.start + 1..before.end), expected);
+    assert_eq!(read_for(after.start + 1..after.end), rounds(whir.variables()));
+    // The first of each part comes after all that the commitment, or the layers, have read.
+    let preamble = watched.circuit.preamble(&watched.statement).len();
+    for (draw, word) in [(before.start, words[0].start), (after.start, words[1].start)] {
+        assert_eq!(read_for(0..draw + 1).into_iter().sum::<usize>(), preamble + word);
+    }
+    // The value comes before the opening's first challenge.
+    assert_eq!(read_for(after.end..after.end + 1), [1]);
+}
+
+/// The layers and the opening have tests of their own, so this takes few of their words.
+#[test]
+fn a_changed_word_is_refused_under_the_same_challenges() {
+    let watched = Watched::new();
+    let [before, after] = steps(&watched).words;
+    let words = (before.end..after.start).step_by(97).chain(before).chain(after);
+    Vec::from_iter(words).into_par_iter().for_each(|word| {
+        let verdict = watched.replay(&watched.statement, |seen| seen.read[word] += Ext::ONE);
+        assert!(matches!(verdict, Err(Refusal::Check(_))), "{word}: {verdict:?}");
+    });
+}
+
+/// Else the verifier draws one and does not use it.
+#[test]
+fn a_changed_challenge_is_refused_under_the_same_words() {
+    let watched = Watched::new();
+    let [before, after] = steps(&watched).draws;
+    // True roots hold under any first mix. The next test has false ones.
+    let first_mix = before.start + CHALLENGES;
+    Vec::from_iter(before.chain(after)).into_par_iter().for_each(|draw| {
+        let verdict = watched.replay(&watched.statement, |seen| seen.draws[draw].1[0] += Ext::ONE);
+        assert_eq!(verdict.is_ok(), draw == first_mix, "{draw}: {verdict:?}");
+    });
+}
+
+/// Both roots are off by the one amount that balances a false statement, so their sum is true.
+#[test]
+fn roots_whose_errors_cancel() {
+    let watched = Watched::new();
+    let Steps { words: [words, _], draws: [draws, _] } = steps(&watched);
+    let challenges =
+        Vec::from_iter(watched.seen.draws[draws][..CHALLENGES].iter().map(|draw| draw.1[0]));
+    let (mut other, mut own) = (watched.statement.clone(), [Ext::ONE; 2]);
+    other.claims[0].slot ^= 1;
+    boundary(&other).unwrap().messages(watched.circuit.layout.heights, &mut |side, bus, fields| {
+        let values = [F::new(bus.number())].into_iter().chain(fields.iter().copied());
+        own[side as usize] *= bus::fingerprint(&challenges, values);
+    });
+    let roots = words.start..words.start + 2;
+    let error = dot(&watched.seen.read[roots.clone()], &own, Ext::ZERO) / (own[0] + own[1]);
+    assert_eq!(watched.replay(&other, |_| {}), Err(Refusal::Check("the buses' balance")));
+    let verdict =
+        watched.replay(&other, |seen| seen.read[roots].iter_mut().for_each(|root| *root += error));
+    assert_eq!(verdict, Err(Refusal::Check("a level of the buses' product")));
 }
 
 #[test]
@@ -63,64 +123,4 @@ fn no_preamble_starts_with_that_of_another_statement_or_shape() {
     let distinct: HashSet<_> = all.iter().map(Vec::as_slice).collect();
     assert_eq!(distinct.len(), all.len());
     assert!(all.iter().all(|words| (0..words.len()).all(|end| !distinct.contains(&words[..end]))));
-}
-
-/// The layers and the opening have tests of their own, so this takes few of their words.
-#[test]
-fn a_changed_word_is_refused_under_the_same_challenges() {
-    let (statement, stark) = Signed::small_proof(SYSTEM, Suite::Keccak, PROFILE);
-    let (_, honest) = watch(&statement, &stark, None);
-    assert_eq!(watch(&statement, &stark, Some((&honest, usize::MAX))).0, Ok(()));
-    let before = |check| honest.checks.iter().find(|(name, _)| *name == check).unwrap().1;
-    let Circuit { layers, whir, .. } = Circuit::new(Shape::read(&stark).unwrap());
-    let (buses, products) = (before("the buses' balance") - 2, before("the products"));
-    let (layers_start, end) =
-        (products + 1 + 2 * layers.variables(), before("the sum of the columns"));
-    let columns = end - 1 - 2 * whir.variables();
-    let words =
-        (buses..layers_start).chain((layers_start..columns).step_by(97)).chain(columns..end);
-    Vec::from_iter(words).into_par_iter().for_each(|word| {
-        let (verdict, _) = watch(&statement, &stark, Some((&honest, word)));
-        assert!(matches!(verdict, Err(Refusal::Check(_))), "{word}: {verdict:?}");
-    });
-}
-
-impl Backend for Spy<'_> {
-    type Value = Ext;
-
-    fn input(&mut self, limbs: usize) -> Ext {
-        let changes = self.replay.is_some_and(|(_, word)| word == self.seen.read.len());
-        let word = self.reader.input(limbs) + Ext::from_bool(changes);
-        self.seen.read.push(word);
-        word
-    }
-
-    fn link(&mut self, before: Root<Ext>, words: &[Ext]) -> Root<Ext> {
-        let held = self.replay.map(|(honest, _)| honest.links[self.seen.links.len()]);
-        let after = held.unwrap_or_else(|| self.reader.link(before, words));
-        self.seen.absorbed.extend(words);
-        self.seen.links.push(after);
-        after
-    }
-
-    fn limbs(&mut self, word: Ext) -> [Ext; LIMBS] {
-        self.reader.limbs(word)
-    }
-
-    fn bits(&mut self, word: Ext, count: usize) -> Vec<Ext> {
-        self.reader.bits(word, count)
-    }
-
-    fn open(&mut self, root: Root<Ext>, indices: &[Vec<Ext>], limbs: usize) -> Vec<Vec<Ext>> {
-        self.reader.open(root, indices, limbs)
-    }
-
-    fn assert_zero(&mut self, value: Ext, check: &'static str) {
-        self.seen.checks.push((check, self.seen.read.len()));
-        self.reader.assert_zero(value, check);
-    }
-
-    fn has_refused(&self) -> bool {
-        self.reader.has_refused()
-    }
 }
