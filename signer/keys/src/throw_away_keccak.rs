@@ -13,6 +13,8 @@ use crate::construction::keccak::{Codeword, KeccakSecret};
 use crate::construction::tree::{Tree, filler_places};
 use crate::seed::Seed;
 
+const FOUND: &str = "all attempts fail with a probability below 2^-100";
+
 /// A key's parameter and its one bottom tree, which several keys may share.
 pub struct Bottom {
     secret: KeccakSecret,
@@ -36,7 +38,7 @@ impl Bottom {
         // No lock is held over a search, whose threads may meanwhile take up another key's work.
         self.codeword_of_root.get().copied().unwrap_or_else(|| {
             let root = Payload::BottomRoot(self.tree.root());
-            let found = self.secret.search(Layer::Top.key_of(self.first_slot), root);
+            let found = self.secret.search(Layer::Top.key_of(self.first_slot), root).expect(FOUND);
             *self.codeword_of_root.get_or_init(|| found)
         })
     }
@@ -45,7 +47,9 @@ impl Bottom {
         let last = || self.signed_last.lock().expect("nothing panics under this lock");
         let known = last().clone().filter(|(about, _)| *about == (slot, *message));
         known.map(|(_, signature)| signature).unwrap_or_else(|| {
-            let wots = self.secret.sign(Layer::Bottom.key_of(slot), Payload::Message(*message));
+            let key = Layer::Bottom.key_of(slot);
+            let found = self.secret.search(key, Payload::Message(*message)).expect(FOUND);
+            let wots = self.secret.reveal(key, &found);
             let signature = LayerSignature { wots, path: Tree::path(&[&self.tree], slot, 0) };
             *last() = Some(((slot, *message), signature.clone()));
             signature

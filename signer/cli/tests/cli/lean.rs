@@ -24,6 +24,8 @@ fn a_file_that_is_no_such_key_is_named_for_what_it_is_and_not_quoted() {
         (scratch.read("k/keystore.json"), "a keystore alone"),
         (vec![b'{'; 32], "32 characters of text"),
         (format!("0x{seed}5e\n").into(), "it has 33 bytes and a seed has 32"),
+        (vec![0; 32], "one byte repeated"),
+        (format!("secret_key: 0x{seed}\n").repeat(2).into(), "as SSZ it does not decode\n"),
         (shallow, "test scheme"),
         (json!({"prf_key": [1, 2]}).to_string().into(), "leanSig's JSON"),
         (json!({"attestation_keypair": seed}).to_string().into(), "line 1, column"),

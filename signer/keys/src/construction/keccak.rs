@@ -36,9 +36,13 @@ pub struct Codeword {
 impl KeccakSecret {
     pub fn new(seed: &Seed) -> Self {
         let named = Zeroizing::new(<[u64; 5]>::join(&[&[NAME], &lanes::<4>(seed.as_bytes())]));
-        let mut key = Self { par: Word::default(), secret: Zeroizing::new(sponge::hash(&*named)) };
-        key.par = bytes(&*key.derive(address(Domain::Parameter, 0, Layer::Bottom, 0, 0), &[]));
-        key
+        let secret = Zeroizing::new(sponge::hash(&*named));
+        Self { par: parameter(&secret), secret }
+    }
+
+    /// Whether the secret still gives the parameter, which it would not after a fault in either.
+    pub fn is_intact(&self) -> bool {
+        parameter(&self.secret) == self.par
     }
 
     /// The leaves of some one-time keys, one key in each lane, on all cores.
@@ -55,13 +59,9 @@ impl KeccakSecret {
         leaves
     }
 
-    /// The same inputs always give the same signature.
-    pub fn sign(&self, context: Context, payload: Payload) -> Signature<Keccak> {
-        self.reveal(context, &self.search(context, payload))
-    }
-
     /// The first codeword from the secret base of `rho` on, whatever the number of cores.
-    pub fn search(&self, context: Context, payload: Payload) -> Codeword {
+    /// Only a fault gives `None`: all attempts fail with a probability below 2^-100.
+    pub fn search(&self, context: Context, payload: Payload) -> Option<Codeword> {
         let base = self.derive(context.address(Domain::Randomizer), &payload.lanes());
         let base = u128::from_le_bytes(bytes(&*base));
         let blank = MessageInput { par: self.par, context, payload, rho: Word::default() };
@@ -78,8 +78,7 @@ impl KeccakSecret {
             }
         });
         let rho = base.wrapping_add(found.into_inner().into()).to_le_bytes();
-        let found = self.codeword(context, payload, rho);
-        found.expect("all attempts fail with a probability below 2^-100")
+        self.codeword(context, payload, rho)
     }
 
     /// `None` unless `rho` gives one.
@@ -92,18 +91,14 @@ impl KeccakSecret {
     /// Each chain of a one-time key, at its digit.
     pub fn reveal(&self, context: Context, codeword: &Codeword) -> Signature<Keccak> {
         let (&Codeword { rho, digits }, Context { layer, index }) = (codeword, context);
-        let mut values = [Word::default(); CHAINS];
-        for (pair, starts) in values.chunks_mut(2).enumerate() {
-            let hash = self.derive(address(Domain::ChainStarts, 0, layer, pair, index), &[]);
-            (starts[0], starts[1]) = (bytes(&hash[..2]), bytes(&hash[2..]));
-        }
-        for position in 1..=CHAIN_END {
-            let chains = || (0..CHAINS).filter(|&chain| usize::from(digits[chain]) >= position);
-            let input = |at| Keccak::chain_input(&self.par, &context, at, position, &values[at]);
-            let inputs = Zeroizing::new(Vec::from_iter(chains().map(input)));
-            let outputs = Zeroizing::new(Keccak.chain_hashes(&inputs));
-            chains().zip(outputs.iter()).for_each(|(chain, value)| values[chain] = *value);
-        }
+        // One hash at a time, so that no unrevealed value reaches the heap.
+        let values = std::array::from_fn(|chain| {
+            let starts = self.derive(address(Domain::ChainStarts, 0, layer, chain / 2, index), &[]);
+            (1..=digits[chain].into()).fold(bytes(&starts[chain % 2 * 2..]), |value, position| {
+                let input = Keccak::chain_input(&self.par, &context, chain, position, &value);
+                bytes(&sponge::hash(&input))
+            })
+        });
         Signature { rho, values }
     }
 
@@ -136,6 +131,12 @@ impl KeccakSecret {
         let [low, high, ..] = hash_vectors(&leaf);
         [low, high]
     }
+}
+
+fn parameter(secret: &Hash) -> Word {
+    let address = address(Domain::Parameter, 0, Layer::Bottom, 0, 0);
+    let input = <[u64; 8]>::join(&[&Keccak::prefix(&Word::default(), address), secret]);
+    bytes(&sponge::hash(&*Zeroizing::new(input)))
 }
 
 /// How far past `first` the first `rho` of one task is that gives a codeword. `input` is a

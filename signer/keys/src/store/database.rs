@@ -16,7 +16,7 @@ use super::state::{Span, Spans, State, Track, unix_seconds};
 use super::{disk, mark};
 
 pub const FILE: &str = "journal.sqlite";
-/// Version 3 adds the table of `bottom_roots`, and leaves the state as it is.
+/// Version 3 adds the tables of `pledges`, and leaves the state as it is.
 const NEWEST: u32 = 3;
 
 /// The primary key refuses a second use of a one-time key even if the state were to allow it.
@@ -71,16 +71,18 @@ pub fn connect(folder: &Path) -> Result<Connection, KeyError> {
     }
     // An absolute path cannot be taken for a `file:` URI.
     let path = std::path::absolute(&path).at(&path)?;
-    let connect = || {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let database = Connection::open_with_flags(&path, flags)?;
-        // EXTRA also syncs the folder after the rollback journal's removal, which is the commit.
-        database.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
-        // A commit touches a dozen pages. By default each key would come to hold 2 MiB of old ones.
-        database.execute_batch("PRAGMA cache_size = 32")?;
-        Ok(database)
-    };
-    connect().map_err(|error| Fault::Sql(error).at(folder))
+    open(&path).map_err(|fault| fault.at(folder))
+}
+
+/// `path` is absolute.
+pub fn open(path: &Path) -> Result<Connection, Fault> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let database = Connection::open_with_flags(path, flags)?;
+    // EXTRA also syncs the folder after the rollback journal's removal, which is the commit.
+    database.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
+    // A commit touches a dozen pages. By default each key would come to hold 2 MiB of old ones.
+    database.execute_batch("PRAGMA cache_size = 32")?;
+    Ok(database)
 }
 
 /// Writes a journal into a folder that nothing else uses yet, with the rows that `fill` adds.
@@ -127,26 +129,15 @@ pub fn peek(folder: &Path) -> Result<State, KeyError> {
 
 /// What the journal in `folder` has recorded, whether or not it may sign. It must be `keystore`'s.
 pub fn history(folder: &Path, keystore: &str) -> Result<Vec<Recorded>, KeyError> {
-    read_own(folder, keystore, |database, state| {
-        let earlier = if state.is_unadopted() { "" } else { "UNION SELECT * FROM earlier" };
-        let sql = format!("SELECT * FROM signatures {earlier} ORDER BY slot, track, key_index");
-        Ok(database.prepare(&sql)?.query_map([], recorded)?.collect::<Result<_, _>>()?)
-    })
-}
-
-/// Runs `query` on the journal in `folder`, which is checked only for being `keystore`'s.
-pub fn read_own<T>(
-    folder: &Path,
-    keystore: &str,
-    query: impl FnOnce(&Connection, &State) -> Result<T, Fault>,
-) -> Result<T, KeyError> {
     let database = connect(folder)?;
-    let read = || {
+    let read = || -> Result<_, Fault> {
         let state = load(&database, folder)?;
         if state.keystore != keystore {
             return Err(KeyError::ForeignJournal(folder.join(FILE)).into());
         }
-        query(&database, &state)
+        let earlier = if state.is_unadopted() { "" } else { "UNION SELECT * FROM earlier" };
+        let sql = format!("SELECT * FROM signatures {earlier} ORDER BY slot, track, key_index");
+        Ok(database.prepare(&sql)?.query_map([], recorded)?.collect::<Result<_, _>>()?)
     };
     read().map_err(|fault| fault.at(folder))
 }

@@ -140,8 +140,8 @@ pub enum KeyError {
     #[error("the new signature does not verify and is withheld: {0}")]
     Faulty(InvalidSignature),
     #[error(
-        "computing one of the key's trees again gave another result, so this machine's memory or \
-         processor is faulty. Nothing was signed; move the key to a sound machine"
+        "a value of the key is not what it was when it was first computed, so this machine's \
+         memory, processor or disk is faulty. Nothing was signed; move the key to a sound machine"
     )]
     FaultyTree,
     #[error(

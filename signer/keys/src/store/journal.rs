@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, MAIN_DB, TransactionBehavior};
 
-use super::bottom_roots::{self, BottomRoot};
 use super::database::{self, Fault, Recorded};
 use super::keystore::Keystore;
 use super::ledger::Ledger;
@@ -151,14 +150,18 @@ impl Journal {
         })
     }
 
-    /// Records what a top one-time key signs, or finds it already recorded. It refuses another.
-    pub(super) fn commit_root(&mut self, root: &BottomRoot) -> Result<(), KeyError> {
+    /// Makes the rows that `write` adds durable, in a journal that signs.
+    pub(super) fn commit_rows<T>(
+        &mut self,
+        write: impl FnOnce(&Connection) -> Result<T, Fault>,
+    ) -> Result<T, KeyError> {
         let folder = self.site.folder.clone();
         self.change(|database, state| {
             trust::check_active(&folder, state)?;
+            let (before, outcome) = (database.total_changes(), write(database)?);
             // A new row counts as a change, so that the witnesses show a journal that lacks it.
-            state.sequence += u64::from(bottom_roots::record(database, root)?);
-            Ok(())
+            state.sequence += u64::from(database.total_changes() != before);
+            Ok(outcome)
         })
     }
 

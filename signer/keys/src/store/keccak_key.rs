@@ -7,10 +7,10 @@ use hq_scheme::{Message, PublicKey};
 use hq_suites::bpqs::Address;
 use hq_suites::keccak::{HEIGHT, Keccak, Key, Layer, LayerSignature, Payload, Signature};
 
-use super::bottom_roots::BottomRoot;
 use super::cache::{FOLDER, Progress};
 use super::crowns::{Crowns, TWIG};
 use super::keccak_trees::{Bottom, Source};
+use super::pledges::{BottomRoot, Pledge};
 use super::spans::Track;
 use super::tree_files::TreeFiles;
 use super::unlocked::Secret;
@@ -30,12 +30,12 @@ pub struct KeccakKey {
 
 impl KeccakKey {
     /// Takes all the work of key generation if the top tree's file is lost.
-    pub fn new(seed: Seed, key_folder: &Path, progress: Progress) -> Self {
+    pub fn new(seed: Seed, key_folder: &Path, progress: Progress) -> Result<Self, KeyError> {
         let secret = KeccakSecret::new(&seed);
         let files = TreeFiles { folder: key_folder.join(FOLDER), tagger: seed };
         let source = Source { secret, files, progress };
-        let (top, saved) = source.top();
-        Self { source, top, bottoms: Crowns::new(), twigs: None, unsaved: saved.err() }
+        let (top, saved) = source.top()?;
+        Ok(Self { source, top, bottoms: Crowns::new(), twigs: None, unsaved: saved.err() })
     }
 
     /// The twigs of `slot`. They are taken out, so that a failure leaves no wrong one behind.
@@ -58,9 +58,27 @@ impl Secret for KeccakKey {
         Key { root: self.top.root(), par: self.source.secret.par }.into()
     }
 
+    /// The signer's own secret must give the twigs of `slot` that the trees have.
     fn bottom_root(&mut self, slot: u32) -> Result<Option<BottomRoot>, KeyError> {
         self.prepare(slot)?;
-        Ok(self.bottoms.place(slot >> HEIGHT).get().map(|bottom| bottom.signed))
+        let twigs = self.take_twigs(slot);
+        let bottom = self.bottoms.place(slot >> HEIGHT).get().expect("it was prepared");
+        let fits = |twig: &Tree<Keccak>, crown: &Tree<Keccak>| {
+            let level = twig.levels().end;
+            twig.root() == crown.node((level, slot >> level))
+        };
+        if !(fits(&twigs[0], &bottom.crown) && fits(&twigs[1], &self.top)) {
+            return Err(KeyError::FaultyTree);
+        }
+        self.twigs = Some((slot, twigs));
+        Ok(Some(bottom.signed))
+    }
+
+    fn pledge(&mut self, slot: u32, message: &Message) -> Result<Option<Pledge>, KeyError> {
+        let (bottom, payload) = (self.bottom_root(slot)?, Payload::Message(*message));
+        let found = self.source.secret.search(Layer::Bottom.key_of(slot), payload);
+        let rho = found.ok_or(KeyError::FaultyTree)?.rho;
+        Ok(bottom.map(|bottom| Pledge { bottom, slot, rho }))
     }
 
     fn sign(
@@ -69,22 +87,23 @@ impl Secret for KeccakKey {
         slot: u32,
         message: &Message,
         _: Option<Address>,
+        recorded: Option<Pledge>,
     ) -> Result<Vec<u8>, KeyError> {
-        let (twigs, secret) = (self.take_twigs(slot), &self.source.secret);
-        let bottom = self.bottoms.place(slot >> HEIGHT).get();
-        let Bottom { crown, signed } = bottom.expect("its root was recorded");
-        let (lower, upper) = (Layer::Bottom.key_of(slot), Layer::Top.key_of(slot));
-        let fits = twigs[0].root() == crown.node((TWIG, lower.index >> TWIG))
-            && twigs[1].root() == self.top.node((HEIGHT + TWIG, upper.index >> TWIG));
-        let codeword = secret.codeword(upper, Payload::BottomRoot(signed.root), signed.rho);
-        let codeword = codeword.filter(|_| fits).ok_or(KeyError::FaultyTree)?;
-        let bands = [&twigs[0], crown, &twigs[1], &self.top];
-        let layer = |wots, lowest| LayerSignature { wots, path: Tree::path(&bands, slot, lowest) };
+        let (Some(Pledge { bottom, rho, .. }), Some((_, twigs)), Some(Bottom { crown, .. })) =
+            (recorded, &self.twigs, self.bottoms.place(slot >> HEIGHT).get())
+        else {
+            unreachable!("the signer asks for a pledge first");
+        };
+        let (bands, secret) = ([&twigs[0], crown, &twigs[1], &self.top], &self.source.secret);
+        let layer = |layer: Layer, payload, rho| -> Result<_, KeyError> {
+            let codeword = secret.codeword(layer.key_of(slot), payload, rho);
+            let wots = secret.reveal(layer.key_of(slot), &codeword.ok_or(KeyError::FaultyTree)?);
+            Ok(LayerSignature { wots, path: Tree::path(&bands, slot, layer.lowest_level()) })
+        };
         let layers = [
-            layer(secret.sign(lower, Payload::Message(*message)), 0),
-            layer(secret.reveal(upper, &codeword), HEIGHT),
+            layer(Layer::Bottom, Payload::Message(*message), rho)?,
+            layer(Layer::Top, Payload::BottomRoot(bottom.root), bottom.rho)?,
         ];
-        self.twigs = Some((slot, twigs));
         Ok(Signature { slot, layers }.encode())
     }
 

@@ -7,9 +7,9 @@ use hq_suites::keccak::{Context, HEIGHT, Keccak, Layer, Payload, Word};
 use rayon::prelude::*;
 
 use super::KeyError;
-use super::bottom_roots::{BottomRoot, slots_of};
 use super::cache::{Progress, report};
 use super::crowns::TWIG;
+use super::pledges::{BottomRoot, slots_of};
 use super::tree_files::{TOP, TreeFiles, bottom_name};
 use crate::construction::keccak::KeccakSecret;
 use crate::construction::tree::Tree;
@@ -34,33 +34,18 @@ pub struct Bottom {
 pub type WithFile<T> = (T, Result<(), KeyError>);
 
 impl Source {
-    /// The top tree's crown. The caller checks its root against the public key.
-    pub fn top(&self) -> WithFile<Tree<Keccak>> {
-        if let Some(twigs) = self.files.load(TOP, TWIGS as usize) {
-            return (self.crown(Layer::Top, 0, twigs), Ok(()));
-        }
-        let twigs = self.twig_roots(Layer::Top, 0, (0, 1));
-        let saved = self.files.save(TOP, &twigs);
-        (self.crown(Layer::Top, 0, twigs), saved)
+    /// The top tree's crown.
+    pub fn top(&self) -> Result<WithFile<Tree<Keccak>>, KeyError> {
+        let ((crown, []), saved) = self.tree(TOP, (Layer::Top, 0), |_| Some([]))?;
+        Ok((crown, saved))
     }
 
-    /// Nothing public vouches for a bottom root, and a journal may be too new to know it. So it is
-    /// computed twice, and its file holds the result, against a fault in reading the rest.
     pub fn bottom(&self, tree: u32) -> Result<WithFile<Bottom>, KeyError> {
-        let name = bottom_name(tree);
-        let stored = self.files.load(&name, TWIGS as usize + 2);
-        if let Some(bottom) = stored.and_then(|words| self.checked_bottom(tree, &words)) {
-            return Ok((bottom, Ok(())));
-        }
-        let words = agreed(|pass| {
-            let twigs = self.twig_roots(Layer::Bottom, tree, (pass, 2));
-            let root = self.crown(Layer::Bottom, tree, twigs.clone()).root();
-            let signer = Context { layer: Layer::Top, index: tree };
-            let rho = self.secret.search(signer, Payload::BottomRoot(root)).rho;
-            [twigs, vec![root, rho]].concat()
-        })?;
-        let bottom = self.checked_bottom(tree, &words).ok_or(KeyError::FaultyTree)?;
-        Ok((bottom, self.files.save(&name, &words)))
+        let signer = Context { layer: Layer::Top, index: tree };
+        let search = |root| Some([self.secret.search(signer, Payload::BottomRoot(root))?.rho]);
+        let ((crown, [rho]), saved) =
+            self.tree(&bottom_name(tree), (Layer::Bottom, tree), search)?;
+        Ok((Bottom { signed: BottomRoot { tree, root: crown.root(), rho }, crown }, saved))
     }
 
     /// The twig that holds the one-time key of `slot` on `layer`.
@@ -68,11 +53,34 @@ impl Source {
         self.twig_at(layer, layer.key_of(slot).index >> TWIG)
     }
 
-    /// `words` are the twigs' roots, the tree's root, and the `rho` that signs it.
-    fn checked_bottom(&self, tree: u32, words: &[Word]) -> Option<Bottom> {
-        let (twigs, &[root, rho]) = words.split_last_chunk()?;
-        let crown = self.crown(Layer::Bottom, tree, twigs.to_vec());
-        (crown.root() == root).then_some(Bottom { crown, signed: BottomRoot { tree, root, rho } })
+    /// A tree's crown, and the words that `more` makes of its root.
+    ///
+    /// Nothing vouches for a new root, so it is computed twice. The file holds it between the
+    /// twigs' roots and those words, against a fault in hashing the twigs' roots again.
+    fn tree<const N: usize>(
+        &self,
+        name: &str,
+        (layer, tree): (Layer, u32),
+        more: impl Fn(Word) -> Option<[Word; N]>,
+    ) -> Result<WithFile<(Tree<Keccak>, [Word; N])>, KeyError> {
+        let check = |words: &[Word]| {
+            let (words, more) = words.split_last_chunk()?;
+            let (root, twigs) = words.split_last()?;
+            let crown = self.crown(layer, tree, twigs.to_vec());
+            (crown.root() == *root).then_some((crown, *more))
+        };
+        if let Some(found) =
+            self.files.load(name, TWIGS as usize + 1 + N).and_then(|all| check(&all))
+        {
+            return Ok((found, Ok(())));
+        }
+        let words = agreed(&self.secret, |pass| {
+            let twigs = self.twig_roots(layer, tree, pass);
+            let root = self.crown(layer, tree, twigs.clone()).root();
+            Some([&twigs[..], &[root], &more(root)?].concat())
+        });
+        let found = words.as_deref().and_then(check).ok_or(KeyError::FaultyTree)?;
+        Ok((found, words.map_or(Ok(()), |words| self.files.save(name, &words))))
     }
 
     fn crown(&self, layer: Layer, tree: u32, twigs: Vec<Word>) -> Tree<Keccak> {
@@ -86,35 +94,38 @@ impl Source {
         Tree::build(&Keccak, &self.secret.par, (lowest, first), lowest + TWIG, leaves, &[])
     }
 
-    /// All the work of a tree, which progress counts as one of several passes.
-    fn twig_roots(&self, layer: Layer, tree: u32, (pass, passes): (u64, u64)) -> Vec<Word> {
+    /// All the work of a tree, which progress counts as one of two passes.
+    fn twig_roots(&self, layer: Layer, tree: u32, pass: u64) -> Vec<Word> {
         let (first, mut roots) = (slots_of(tree).start() >> TWIG, Vec::new());
         for start in (first..first + TWIGS).step_by(TWIGS_PER_REPORT as usize) {
             let twigs = (start..start + TWIGS_PER_REPORT).into_par_iter();
             roots.par_extend(twigs.map(|index| self.twig_at(layer, index).root()));
             let done = (pass << HEIGHT) + ((roots.len() as u64) << TWIG);
-            report(&self.progress, done, passes << HEIGHT);
+            report(&self.progress, done, 2 << HEIGHT);
         }
         roots
     }
 }
 
-/// What `compute` gives in pass 0 and again in pass 1.
-fn agreed(compute: impl Fn(u64) -> Vec<Word>) -> Result<Vec<Word>, KeyError> {
-    let first = compute(0);
-    if compute(1) == first { Ok(first) } else { Err(KeyError::FaultyTree) }
+/// What `compute` gives in pass 0 and again in pass 1. Both would agree on a damaged `secret`.
+fn agreed(secret: &KeccakSecret, compute: impl Fn(u64) -> Option<Vec<Word>>) -> Option<Vec<Word>> {
+    let first = compute(0)?;
+    (compute(1)? == first && secret.is_intact()).then_some(first)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::seed::Seed;
 
     #[test]
-    fn a_fault_in_either_pass_gives_no_tree() {
+    fn a_fault_in_either_pass_or_in_the_secret_gives_no_tree() {
+        let mut secret = KeccakSecret::new(&Seed::throw_away(1));
         for faulty in 0..2 {
-            let outcome = agreed(|pass| vec![[1; 16], [u8::from(pass == faulty); 16]]);
-            assert!(matches!(outcome, Err(KeyError::FaultyTree)));
+            assert_eq!(agreed(&secret, |pass| Some(vec![[u8::from(pass == faulty); 16]])), None);
         }
-        assert_eq!(agreed(|_| vec![[1; 16]]).unwrap(), [[1; 16]]);
+        assert_eq!(agreed(&secret, |_| Some(vec![[1; 16]])), Some(vec![[1; 16]]));
+        secret.par[3] ^= 1;
+        assert_eq!(agreed(&secret, |_| Some(vec![[1; 16]])), None);
     }
 }

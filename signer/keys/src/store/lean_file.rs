@@ -64,10 +64,11 @@ impl LeanKey {
         if encoded.len() > MAX_BYTES {
             return Err(fault("it is larger than 16 MiB"));
         }
-        let file = SecretKey::from_ssz_bytes(encoded).map_err(|error| {
+        // The decoder's error would quote some of the file's bytes.
+        let file = SecretKey::from_ssz_bytes(encoded).map_err(|_| {
             let length = encoded.len();
             fault(&format!(
-                "it has {length} bytes and a seed has 32, and as SSZ it does not decode ({error:?})"
+                "it has {length} bytes and a seed has 32, and as SSZ it does not decode"
             ))
         })?;
         if file.top.depth != HEIGHT as u64 {

@@ -73,7 +73,10 @@ pub enum ChainKey {
 
 impl ChainKey {
     fn decode(secret: &[u8], stated: Option<Vec<u8>>) -> Result<Self, KeyError> {
-        if let Ok(seed) = secret.try_into() {
+        if let Ok(seed) = <&[u8; 32]>::try_from(secret) {
+            if seed.iter().all(|byte| *byte == seed[0]) {
+                return Err(fault("the seed is one byte repeated, so anyone can guess it"));
+            }
             return Ok(Self::Keccak { seed: Seed::new(seed), stated });
         }
         let key = LeanKey::decode(secret)?;

@@ -1,7 +1,6 @@
 //! A key on disk: a folder with its keystore, journal, public key and caches.
 
 mod ahead;
-mod bottom_roots;
 pub(crate) mod cache;
 mod crowns;
 mod database;
@@ -19,6 +18,7 @@ mod ledger;
 mod mark;
 mod password;
 mod place;
+mod pledges;
 mod records;
 pub(crate) mod recover;
 mod reserve;
@@ -30,6 +30,7 @@ mod spans;
 mod stamps;
 pub mod state;
 pub(crate) mod status;
+mod surviving_roots;
 mod transfer;
 mod tree_files;
 mod tree_job;

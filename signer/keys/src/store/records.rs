@@ -1,9 +1,5 @@
 //! Every surviving record of a key that a folder under recovery can find.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
-use super::bottom_roots::{self, BottomRoot};
 use super::error::{KeyError, Refusal, usage};
 use super::journal::Site;
 use super::ledger::{self, Ledger};
@@ -87,14 +83,6 @@ impl Records {
     /// The exports that were made on this machine, and not imported here.
     pub fn exports(&self) -> impl Iterator<Item = &State> {
         self.others.iter().filter(|entry| entry.standing == Standing::Packed)
-    }
-
-    /// What the folder's journal has recorded, and then every other that can still be read.
-    pub fn bottom_roots(&self, site: &Site) -> Vec<BottomRoot> {
-        let others: BTreeSet<_> = self.all().map(|record| Path::new(&record.path)).collect();
-        let folders = [site.folder.as_path()].into_iter().chain(others);
-        let read = |folder| bottom_roots::of_folder(folder, &site.keystore.uuid).ok();
-        folders.filter(|folder| folder.is_absolute()).filter_map(read).flatten().collect()
     }
 
     /// Those of `keys` that the records speak of. If they speak of some, the rest are elsewhere.

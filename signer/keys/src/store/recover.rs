@@ -14,7 +14,7 @@ use super::place::Place;
 use super::records::Records;
 use super::stamps::Stamps;
 use super::state::{LastUsed, Spans, Standing, State, Track};
-use super::{bottom_roots, database, disk};
+use super::{database, disk, pledges, surviving_roots};
 
 /// Which keys the operator says that the folder answers for.
 pub enum Scope {
@@ -78,11 +78,11 @@ pub fn recover(
         records.own().map(|record| record.sequence).fold(stamps.sequence, u64::max) + 1;
     (state.place, state.path) = (Some(place), site.path());
 
+    let roots = surviving_roots::gather(site, &records)?;
     let draft = tempfile::tempdir_in(folder).at(folder)?;
     let earlier = site.history().unwrap_or_default();
-    let roots = records.bottom_roots(site);
     database::create(draft.path(), &state, |new| {
-        bottom_roots::add(new, &roots)?;
+        pledges::add_roots(new, &roots)?;
         earlier.iter().try_for_each(|signed| database::record_earlier(new, signed))
     })?;
     // From here until the new journal is in place, no folder signs with these keys.

@@ -6,12 +6,12 @@ use hq_scheme::{Message, PublicKey};
 use hq_suites::bpqs::Address;
 use hq_suites::{ForeignKey, HashTask, KoalaSuite, SigningHash, with_hash};
 
-use super::bottom_roots::BottomRoot;
 use super::cache::Progress;
 use super::error::{KeyError, usage};
 use super::keccak_key::KeccakKey;
 use super::keystore::damaged;
 use super::lean_file::LeanKey;
+use super::pledges::Pledge;
 use super::scheme::Scheme;
 use super::spans::Track;
 use super::tree_job::TreeJob;
@@ -71,7 +71,7 @@ impl HashTask for Unlock<'_> {
 
     fn run_keccak(self) -> Self::Output {
         let seed = Seed::new(self.plaintext.try_into().map_err(|_| unfit())?);
-        Ok(Box::new(KeccakKey::new(seed, self.folder, self.progress)))
+        Ok(Box::new(KeccakKey::new(seed, self.folder, self.progress)?))
     }
 }
 
@@ -137,16 +137,13 @@ impl<H: SigningHash> Secret for Unlocked<H> {
         }
     }
 
-    fn bottom_root(&mut self, _: u32) -> Result<Option<BottomRoot>, KeyError> {
-        Ok(None)
-    }
-
     fn sign(
         &mut self,
         (track, index): (Track, u32),
         slot: u32,
         message: &Message,
         known: Option<Address>,
+        _: Option<Pledge>,
     ) -> Result<Vec<u8>, KeyError> {
         if track != Track::Counter {
             self.load_foreign();

@@ -7,9 +7,9 @@ use hq_scheme::{
     Checkpoint, Kind, Message, Signed, Suite, Unprovable, provable, verify, verify_with_checkpoint,
 };
 
-use super::bottom_roots::slots_of;
 use super::error::usage;
 use super::journal::{Entry, Journal};
+use super::pledges::{self, slots_of};
 use super::recover::{self, Scope};
 use super::state::{LastUsed, Span, Spans, Track};
 use super::transfer::{self, Move};
@@ -116,11 +116,19 @@ impl Signer {
         };
         if with.0 == Track::Xmss {
             self.check_slot(slot)?;
-            self.commit_root(slot)?;
         }
+        let pledge = match self.secret.pledge(slot, message)? {
+            Some(new) => Some(self.journal()?.commit_rows(|rows| pledges::record(rows, new))?),
+            None => None,
+        };
         let known = checkpoint.as_ref();
-        let bytes =
-            self.secret.sign(with, slot, message, known.map(hq_suites::checkpoint::address))?;
+        let bytes = self.secret.sign(
+            with,
+            slot,
+            message,
+            known.map(hq_suites::checkpoint::address),
+            pledge,
+        )?;
         let signed =
             Signed { kind, key: self.folder.public_key(), slot, message, signature: &bytes };
         let checkpoint = match kind {
@@ -194,11 +202,6 @@ impl Signer {
         Ok(self.journal.insert(journal))
     }
 
-    fn commit_root(&mut self, slot: u32) -> Result<(), KeyError> {
-        let root = self.secret.bottom_root(slot)?;
-        root.map_or(Ok(()), |root| self.journal()?.commit_root(&root))
-    }
-
     /// Both folders will sign the root of a tree that `span` cuts, so both must have one record of it.
     fn commit_split_roots(&mut self, span: Span) -> Result<(), KeyError> {
         let (journal, moved) = (self.folder.journal()?, Spans::from_iter([span]));
@@ -208,7 +211,12 @@ impl Signer {
         }
         let others = self.folder.scheme.whole().without(&moved);
         let is_cut = |slot: &u32| others.meets(&Spans::of(Track::Xmss, slots_of(slot >> SPLIT)));
-        [span.first, span.last].into_iter().filter(is_cut).try_for_each(|end| self.commit_root(end))
+        for end in [span.first, span.last].into_iter().filter(is_cut) {
+            if let Some(root) = self.secret.bottom_root(end)? {
+                self.journal()?.commit_rows(|rows| pledges::record_root(rows, &root))?;
+            }
+        }
+        Ok(())
     }
 
     fn transfer(&self, destination: &Path, what: Move) -> Result<(), KeyError> {

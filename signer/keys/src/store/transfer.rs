@@ -12,7 +12,7 @@ use super::disk::Draft;
 use super::error::{At, KeyError, usage};
 use super::journal::{Journal, Site};
 use super::state::{Span, Spans, Standing, State, Track};
-use super::{bottom_roots, ledger, reserve, stamps, trust};
+use super::{ledger, pledges, reserve, stamps, trust};
 
 /// What moves, and what the new folder becomes.
 #[derive(Clone, Copy)]
@@ -70,9 +70,10 @@ pub fn transfer(
         state.exported_to.push(arriving.journal.clone());
         fill(draft.path(), &arriving, free)?;
         Journal::create_with(draft.path(), arriving, |new| {
-            bottom_roots::add(new, &bottom_roots::all(database)?)?;
+            pledges::add_roots(new, &pledges::roots(database)?)?;
             if span.is_none() {
                 database::copy_rows(database, new)?;
+                pledges::copy_rhos(database, new)?;
                 database::remove_skipped(database, 0..=u32::MAX)?;
             }
             Ok(())

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use hq_scheme::{Message, PublicKey};
 use hq_suites::bpqs::Address;
 
-use super::bottom_roots::BottomRoot;
 use super::error::KeyError;
+use super::pledges::{BottomRoot, Pledge};
 use super::spans::Track;
 use super::tree_job::TreeJob;
 
@@ -15,8 +15,14 @@ pub trait Secret: Send + Sync {
     fn public_key(&mut self) -> PublicKey;
 
     /// What signing at `slot` makes a second one-time key sign, if the key has two layers.
-    /// The journal must hold it before [`Self::sign`].
-    fn bottom_root(&mut self, slot: u32) -> Result<Option<BottomRoot>, KeyError>;
+    fn bottom_root(&mut self, _slot: u32) -> Result<Option<BottomRoot>, KeyError> {
+        Ok(None)
+    }
+
+    /// What the journal must hold, besides the request, before such a key signs.
+    fn pledge(&mut self, _slot: u32, _: &Message) -> Result<Option<Pledge>, KeyError> {
+        Ok(None)
+    }
 
     /// `key` is a track of the scheme, and the index of one of its keys.
     fn sign(
@@ -25,6 +31,7 @@ pub trait Secret: Send + Sync {
         slot: u32,
         message: &Message,
         known: Option<Address>,
+        recorded: Option<Pledge>,
     ) -> Result<Vec<u8>, KeyError>;
 
     /// Has the XMSS tree of `slot` ready.

@@ -34,30 +34,36 @@ pub fn bytes<const N: usize>(lanes: &[u64]) -> [u8; N] {
     std::array::from_fn(|at| lanes[at / 8].to_le_bytes()[at % 8])
 }
 
+/// It leaves nothing on the heap, so `input` may be secret.
 pub fn hash(input: &[u64]) -> Hash {
-    hash_each(&[input])[0]
+    hash_group(&[input]).map(|lane| lane[0])
 }
 
 /// The hash of each input. All must take the same number of [`blocks`].
 pub fn hash_each(inputs: &[impl AsRef<[u64]>]) -> Vec<Hash> {
     let mut hashes = Vec::with_capacity(inputs.len());
     for group in inputs.chunks(WIDTH) {
-        let (mut state, count) = ([[0; WIDTH]; 25], blocks(group[0].as_ref().len()));
-        assert!(group.iter().all(|input| blocks(input.as_ref().len()) == count));
-        for block in 0..count {
-            for (at, input) in group.iter().enumerate() {
-                let rest = &input.as_ref()[block * RATE..];
-                state[..RATE].iter_mut().zip(rest).for_each(|(sum, lane)| sum[at] ^= lane);
-                if rest.len() < RATE {
-                    state[rest.len()][at] ^= PAD_FIRST;
-                    state[RATE - 1][at] ^= PAD_LAST;
-                }
-            }
-            KeccakF.permute_mut(&mut state);
-        }
-        hashes.extend((0..group.len()).map(|at| std::array::from_fn(|lane| state[lane][at])));
+        let vectors = hash_group(group);
+        hashes.extend((0..group.len()).map(|at| vectors.map(|lane| lane[at])));
     }
     hashes
+}
+
+fn hash_group(group: &[impl AsRef<[u64]>]) -> [Vector; 4] {
+    let (mut state, count) = ([[0; WIDTH]; 25], blocks(group[0].as_ref().len()));
+    assert!(group.iter().all(|input| blocks(input.as_ref().len()) == count));
+    for block in 0..count {
+        for (at, input) in group.iter().enumerate() {
+            let rest = &input.as_ref()[block * RATE..];
+            state[..RATE].iter_mut().zip(rest).for_each(|(sum, lane)| sum[at] ^= lane);
+            if rest.len() < RATE {
+                state[rest.len()][at] ^= PAD_FIRST;
+                state[RATE - 1][at] ^= PAD_LAST;
+            }
+        }
+        KeccakF.permute_mut(&mut state);
+    }
+    std::array::from_fn(|lane| state[lane])
 }
 
 /// [`hash_each`] of inputs that already lie side by side, and whose hashes stay so.

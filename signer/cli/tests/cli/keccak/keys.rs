@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::pledges::records;
 use super::{SEED, stored_lines, with_stored_key};
 use crate::harness::{Scratch, line, sign};
 
@@ -36,7 +37,15 @@ fn a_seed_gives_the_stored_key_and_signature() {
     scratch.fails(&sign("k", 3, 0x12), 1, "already used");
 
     scratch.write("seed", hq_scheme::decode_hex(SEED).unwrap());
-    scratch.fails("import seed --out again --no-password --last-used-slot 9", 2, "imported before");
+    scratch.ok("export --key k --out packed");
+    let again = "import seed --out again --no-password --last-used-slot 9";
+    scratch.fails(again, 2, "imported before");
+
+    // A second keystore of the seed takes over what the journals of the first recorded.
+    scratch.shell("mv packed mislaid");
+    scratch.fails(again, 2, "hq-signer recover");
+    scratch.ok("recover --key again --last-used-slot 9 --range 10-20");
+    assert_eq!(records(&scratch, "again"), records(&scratch, "k"));
 }
 
 #[test]

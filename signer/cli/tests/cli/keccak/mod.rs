@@ -1,8 +1,8 @@
 //! Keys of the `keccak` suite. A tree takes seconds, so most tests start from the stored key.
 
-mod bottom_roots;
 mod keys;
 mod others;
+mod pledges;
 
 use hq_committee::{SignatureLine, parse_signatures};
 

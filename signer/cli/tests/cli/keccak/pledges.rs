@@ -1,4 +1,5 @@
-//! A top one-time key signs one bottom root, whatever happens to the cache or the journal.
+//! A top one-time key signs one bottom root, and a slot has one `rho`, whatever happens to the
+//! cache or the journal.
 
 use std::fs;
 
@@ -13,7 +14,7 @@ fn journal(scratch: &Scratch, key: &str) -> Connection {
 }
 
 /// Each tree that the journal of `key` has a record of, with its root and `rho`.
-fn records(scratch: &Scratch, key: &str) -> Vec<(u32, Vec<u8>, Vec<u8>)> {
+pub fn records(scratch: &Scratch, key: &str) -> Vec<(u32, Vec<u8>, Vec<u8>)> {
     let journal = journal(scratch, key);
     let mut rows = journal.prepare("SELECT * FROM bottom_roots").unwrap();
     rows.query_map([], |row| row.try_into()).unwrap().map(Result::unwrap).collect()
@@ -31,6 +32,10 @@ fn another_root_or_rho_is_refused_after_an_export_and_a_recovery_too() {
         let other = format!("UPDATE bottom_roots SET {column} = zeroblob(16)");
         assert_eq!(journal(&scratch, "k").execute(&other, []), Ok(1));
         refuses("k", 4);
+        // The journal that the first recovery set aside still has the true record.
+        let recover = "recover --key k --last-used-slot 4";
+        scratch.fails(recover, 2, "record different roots for the tree of slots 0-65535");
+        scratch.shell("rm k/before-*");
         scratch.fails("export --key k --out part --range 100-199", 2, "tree of slots 0-65535");
         scratch.ok("export --key k --out packed");
         scratch.ok("import packed --out moved");
@@ -41,6 +46,26 @@ fn another_root_or_rho_is_refused_after_an_export_and_a_recovery_too() {
         refuses("bare", 6);
         scratch.ok(&jump("bare", 65_536));
     }
+}
+
+#[test]
+fn a_repeated_request_takes_the_recorded_rho_in_any_folder() {
+    let scratch = with_stored_key();
+    let signature = line(&scratch.ok(&sign("k", 4, 1))).unwrap().signature;
+    let other = "UPDATE rhos SET rho = zeroblob(16) WHERE slot = 4 AND rho = ?";
+    assert_eq!(journal(&scratch, "k").execute(other, [&signature[4..20]]), Ok(1));
+    scratch.ok("export --key k --out packed");
+    scratch.ok("import packed --out moved");
+    scratch.fails(&sign("moved", 4, 1), 2, "Nothing was signed");
+}
+
+#[test]
+fn a_recovery_reads_the_journals_that_were_set_aside() {
+    let scratch = with_stored_key();
+    let before = records(&scratch, "k");
+    scratch.write("k/journal.sqlite", "damaged");
+    scratch.ok("recover --key k --last-used-slot 3 --range all");
+    assert_eq!(records(&scratch, "k"), before);
 }
 
 #[test]
