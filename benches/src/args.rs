@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 
-pub const SUITES: [&str; 3] = ["poseidon2", "lean", "goldilocks"];
+pub const SUITES: [&str; 4] = ["poseidon2", "lean", "goldilocks", "keccak"];
 pub const PROFILES: [&str; 3] = ["balanced", "fast", "small"];
 
 /// Measures hashquorum's commands. By default: proof size and time by signature count.
@@ -46,7 +46,7 @@ pub struct Args {
     pub timers: Option<PathBuf>,
 }
 
-/// Each comparison is left out unless its program is given.
+/// A comparison is left out if its program has no default and is not given.
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to compare with")]
 pub struct Rivals {
@@ -62,6 +62,13 @@ pub struct Rivals {
     /// For lamport: the binary of Winterfell's examples, built with the feature `concurrent`
     #[arg(long, value_name = "FILE", env = "HQ_WINTERFELL_BIN")]
     pub winterfell_bin: Option<PathBuf>,
+    /// For leanvm: a Python that has the package `py-lean-pq`
+    #[arg(long, value_name = "FILE", env = "HQ_LEANVM_PYTHON", default_value = "python3")]
+    pub leanvm_python: PathBuf,
+    /// For leanvm: the signature counts, separated by commas
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "128,1024")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1024))]
+    pub leanvm_counts: Vec<u32>,
     /// Seconds for a scheme to make keys and sign; a slower one's block repeats its signers
     #[cfg(feature = "evidence")]
     #[arg(long, value_name = "N", default_value_t = 6)]
@@ -80,6 +87,8 @@ pub enum Part {
     Ladder,
     /// `goldilocks` against Winterfell's own example
     Lamport,
+    /// `keccak` against leanVM's Python package, which takes 7 GiB
+    Leanvm,
     /// The service's intake, latency and memory
     Service,
     /// The largest committee that the service proves in 800 ms
@@ -148,7 +157,7 @@ pub struct CurvesArgs {
     /// The profiles to measure, separated by commas
     #[arg(long, value_delimiter = ',', value_parser = PROFILES, default_values = PROFILES)]
     pub profile: Vec<String>,
-    /// The signature counts, separated by commas; `goldilocks` stops at the most that it holds
+    /// The signature counts, separated by commas; a suite that cannot merge stops at its limit
     #[arg(long, value_name = "N", value_delimiter = ',')]
     #[arg(default_value = "1,4,16,64,128,256,1024,4096")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 20))]

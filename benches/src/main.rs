@@ -11,6 +11,7 @@ mod failure;
 mod figures;
 mod lab;
 mod lamport;
+mod leanvm;
 mod merge;
 mod page;
 mod peers;
@@ -42,6 +43,7 @@ impl Part {
             Self::Ratios => ratios::measure(lab),
             Self::Ladder => ratios::ladder(lab),
             Self::Lamport => lamport::compare(lab),
+            Self::Leanvm => leanvm::measure(lab),
             Self::Service => service::measure(lab),
             Self::Deadline => service::deadline(lab),
             Self::Peers => peers::measure(lab),

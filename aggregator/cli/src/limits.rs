@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 #[derive(clap::Args)]
 pub struct Limits {
-    /// Stay under this much memory, such as 2GiB, by proving in parts [default: about 2GiB, or 3.3GiB in `small`]
+    /// Stay under this much memory, such as 2GiB, by proving in parts, or by refusing in a suite that cannot merge [default: about 2GiB, or 3.3GiB in `small`; no limit in such a suite]
     #[arg(long, value_name = "SIZE")]
     pub max_memory: Option<Size>,
     /// The most signatures in one STARK [default: as many as fit]

@@ -66,7 +66,8 @@ impl Table {
     /// Adds the next slot, whose number the trace knows as `slot`, and returns its first outputs.
     pub fn permute<const N: usize>(&mut self, slot: usize, inputs: [Form; LANES]) -> [Cell; N] {
         assert_eq!(slot, self.slots.len());
-        // The layers end at the commitment, so they could not check a hash of an output.
+        // The layers end at the commitment, so they could not check a hash of an output. Fiat-Shamir
+        // needs this too: else uncommitted cells could compute the transcript's own challenges.
         let mut read = inputs.iter().flat_map(Form::terms);
         assert!(read.all(|(cell, _)| cell.index() < self.columns().end));
         self.slots.push(inputs);

@@ -131,11 +131,12 @@ fn plan(options: &CurvesArgs) -> Vec<Point> {
     plan
 }
 
-/// `goldilocks` cannot merge, so its curves end at the XMSS signatures that always fit one proof.
+/// The curves of a suite that cannot merge end at the XMSS signatures that always fit one proof.
 fn most_signatures(suite: &str, profile: &str) -> usize {
     match (suite, profile) {
         ("goldilocks", "small") => 1310,
         ("goldilocks", _) => 2621,
+        ("keccak", _) => 4096,
         _ => usize::MAX,
     }
 }

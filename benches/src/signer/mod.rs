@@ -2,5 +2,5 @@
 
 pub mod batch;
 mod cluster;
-mod served;
+pub mod served;
 pub mod threshold;

@@ -1,6 +1,7 @@
 //! `cargo benchmark`, on the test build's commands and at small sizes.
 
 mod curves;
+mod leanvm;
 #[cfg(target_os = "linux")]
 mod signer;
 

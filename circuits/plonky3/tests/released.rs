@@ -39,7 +39,9 @@ fn every_sample_verifies_with_120_bits() {
     let released = std::fs::read_to_string(fixture("released.sha256")).unwrap();
     let names = released.lines().map(|line| line.split_once("  ").unwrap().1);
     let names = names.filter(|name| name.starts_with("v1/") && name.ends_with(".bin"));
-    let names = Vec::from_iter(names.filter(|name| !name.contains("goldilocks")));
+    let names = Vec::from_iter(
+        names.filter(|name| !name.contains("goldilocks") && !name.contains("keccak")),
+    );
     assert_eq!(names.len(), 20);
     for name in names {
         let file = sample(name);

@@ -19,7 +19,10 @@ pub enum MalformedProof {
     Suite(u8),
     #[error("the proof is cut short")]
     Truncated,
-    #[error("a proof file has at most {} MiB", MAX_PROOF_BYTES >> 20)]
+    #[error(
+        "a proof file has at most {} MiB, and its claims must leave room for its STARK",
+        MAX_PROOF_BYTES >> 20
+    )]
     TooLarge,
     #[error("the proof describes a committee that cannot exist")]
     Committee,

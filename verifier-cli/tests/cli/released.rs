@@ -37,6 +37,9 @@ fn version_1_verifies_in_every_suite_profile_and_mix_merged_and_split() {
     for proof in ["fast", "proof", "small"] {
         assert_eq!(claims("v1/goldilocks", proof), three);
     }
+    for profile in ["fast", "balanced", "small"] {
+        assert_eq!(claims("v1/keccak", profile), json!([[1, [0, 1, 2, 3, 4, 5]]]));
+    }
 }
 
 #[test]

@@ -47,8 +47,8 @@ fn a_line_is_accepted_from_a_trusted_key_or_committee() {
 #[test]
 fn a_keccak_line_counts_only_at_the_slot_in_its_signature() {
     let (sandbox, read) = (Sandbox::of("hq-verify"), |name| std::fs::read(fixture(name)).unwrap());
-    sandbox.write("committee.json", read("keccak/committee.json"));
-    let mut line = parse_signatures(&read("keccak/signatures.jsonl")).remove(5).value.unwrap();
+    sandbox.write("committee.json", read("v1/keccak/committee.json"));
+    let mut line = parse_signatures(&read("v1/keccak/signatures.jsonl")).remove(5).value.unwrap();
     let check = format!("signature line --committee committee.json --message {}", line.message);
     sandbox.write("line", line.to_string());
     assert_eq!(sandbox.ok(&check).stdout, "accepted\nsigned at slot 1 by member 5\n");

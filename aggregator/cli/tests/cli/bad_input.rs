@@ -116,6 +116,15 @@ fn too_many_goldilocks_signatures_are_refused_by_name() {
 }
 
 #[test]
+fn too_many_keccak_signatures_are_refused_by_name() {
+    let (committee, lines) = signed_in(Suite::Keccak, 4097, 0, message(1));
+    let sandbox = Sandbox::with_committee(&committee);
+    sandbox.write("votes.jsonl", jsonl(&lines));
+    sandbox.prove("votes.jsonl", 1).says("at most 4096 signatures, and there are 4097");
+    assert!(!sandbox.path("proof.bin").exists());
+}
+
+#[test]
 fn a_member_who_signed_two_messages_at_one_slot_is_reported() {
     let (committee, first) = signed(4, 7, message(1));
     let [second, third, later] =

@@ -4,7 +4,7 @@ use hq_circuits::Suite;
 use hq_keys::{SampleKind, SampleMessage, SampleOptions};
 use serde_json::{Value, json};
 
-use crate::sandbox::{Ran, Sandbox, edited, jsonl, message, sampled, signed, signed_in};
+use crate::sandbox::{Ran, Sandbox, UNMERGED, edited, jsonl, message, sampled, signed, signed_in};
 
 /// Runs `merge` or `split` into `proof.bin`.
 #[track_caller]
@@ -159,28 +159,32 @@ fn a_proof_of_circuit_1_is_refused_with_the_way_to_upgrade_it() {
 }
 
 #[test]
-fn goldilocks_says_that_it_has_no_recursion() {
-    let (committee, lines) = signed_in(Suite::Goldilocks, 2, 0, message(1));
-    let sandbox = Sandbox::with_committee(&committee);
-    sandbox.proof_of("a.bin", &lines);
-    sandbox.write("votes.jsonl", jsonl(&lines));
-    for line in [
-        "merge a.bin a.bin",
-        &format!("split --slot 0 --message {} a.bin", message(1)),
-        "prove --part-size 1 votes.jsonl",
-    ] {
-        make(&sandbox, line, 2).says("the goldilocks suite has no recursion");
+fn a_suite_without_recursion_says_so() {
+    for suite in UNMERGED {
+        let (committee, lines) = signed_in(suite, 2, 0, message(1));
+        let sandbox = Sandbox::with_committee(&committee);
+        sandbox.proof_of("a.bin", &lines);
+        sandbox.write("votes.jsonl", jsonl(&lines));
+        for line in [
+            "merge a.bin a.bin",
+            &format!("split --slot 0 --message {} a.bin", message(1)),
+            "prove --part-size 1 votes.jsonl",
+        ] {
+            make(&sandbox, line, 2).says(&format!("the {suite} suite has no recursion"));
+        }
+        assert!(!sandbox.path("proof.bin").exists());
     }
-    assert!(!sandbox.path("proof.bin").exists());
 }
 
 #[test]
-fn goldilocks_keeps_a_memory_limit_or_refuses() {
-    let (committee, lines) = signed_in(Suite::Goldilocks, 2, 0, message(1));
-    let sandbox = Sandbox::with_committee(&committee);
-    sandbox.write("votes.jsonl", jsonl(&lines));
-    sandbox.prove("--max-memory 10MiB votes.jsonl", 2).says("the limit is 10 MiB");
-    assert!(!sandbox.path("proof.bin").exists());
-    sandbox.prove("--max-memory 1GiB votes.jsonl", 0);
-    assert!(sandbox.path("proof.bin").exists());
+fn a_suite_without_recursion_keeps_a_memory_limit_or_refuses() {
+    for suite in UNMERGED {
+        let (committee, lines) = signed_in(suite, 2, 0, message(1));
+        let sandbox = Sandbox::with_committee(&committee);
+        sandbox.write("votes.jsonl", jsonl(&lines));
+        sandbox.prove("--max-memory 10MiB votes.jsonl", 2).says("the limit is 10 MiB");
+        assert!(!sandbox.path("proof.bin").exists());
+        sandbox.prove("--max-memory 1GiB votes.jsonl", 0);
+        assert!(sandbox.path("proof.bin").exists());
+    }
 }

@@ -5,6 +5,9 @@ use hq_keys::{SampleMessage, SampleOptions};
 pub use hq_testkit::{Ran, in_repository};
 use serde_json::Value;
 
+/// The suites without recursion.
+pub const UNMERGED: [Suite; 2] = [Suite::Goldilocks, Suite::Keccak];
+
 pub struct Sandbox(hq_testkit::Sandbox);
 
 impl Sandbox {

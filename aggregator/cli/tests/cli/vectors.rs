@@ -2,7 +2,7 @@
 
 use hq_circuits::{Profile, Suite};
 use hq_keys::{SampleKind, SampleOptions};
-use hq_testkit::outside_vector;
+use hq_testkit::{leanvm, outside_vector};
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, in_repository, jsonl, message, sampled};
@@ -89,5 +89,21 @@ fn with_vectors_a_case_proves_as_a_committee_of_one_if_it_is_valid() {
                 assert!(matches!(status, Some(1 | 2)), "{name}: {}", case["name"]);
             }
         }
+    }
+}
+
+#[test]
+#[ignore = "needs py-lean-pq"]
+fn with_leanvm_its_signatures_prove() {
+    // The second slot is in another bottom tree, and has the highest bit of each layer.
+    let (seed, slots) = ("0123456789abcdef".repeat(4), [1, 0x8000_8001u32]);
+    let request = json!({"sign": {"seed": seed, "message": message(7), "slots": slots}});
+    let lines = leanvm(&request)["lines"].take();
+    let member = json!({"public_key": lines[0]["public_key"]});
+    let committee = json!({"suite": "keccak", "members": [member]});
+    let sandbox = sandbox_of(committee.to_string(), lines.to_string());
+    sandbox.prove("--strict votes.jsonl", 0);
+    for slot in slots {
+        sandbox.verify(&format!("--threshold 1 --slot {slot} --message {}", message(7)), 0);
     }
 }

@@ -10,6 +10,10 @@ use hq_suites::Suite;
 
 use crate::cells::PROFILE;
 
+/// The places in a pair of counts.
+pub const WORDS: usize = 0;
+pub const DRAWS: usize = 1;
+
 /// What the verifier did, in order.
 #[derive(Clone, Default)]
 pub struct Seen {
@@ -60,7 +64,12 @@ impl Watched {
 
     /// How many words are read, and how many challenges drawn, before `check`.
     pub fn before(&self, check: &str) -> [usize; 2] {
-        self.seen.checks.iter().find(|(name, _)| *name == check).unwrap().1
+        self.before_each(check).next().unwrap()
+    }
+
+    /// The same for each time that it is made.
+    pub fn before_each(&self, check: &str) -> impl Iterator<Item = [usize; 2]> {
+        self.seen.checks.iter().filter(move |(name, _)| *name == check).map(|(_, counts)| *counts)
     }
 
     fn run(&self, statement: &Statement, replay: Option<&Seen>) -> (Result<(), Refusal>, Seen) {

@@ -16,22 +16,20 @@ use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
 use crate::cells::Cells;
-use crate::spy::Watched;
+use crate::spy::{DRAWS, WORDS, Watched};
 
-/// Where the words and the challenges of steps 2 to 4, and of step 6, lie among all.
-struct Steps {
-    words: [Range<usize>; 2],
-    draws: [Range<usize>; 2],
+/// Where the words and the challenges of steps 2 to 6 lie among all.
+fn steps(watched: &Watched) -> [Range<usize>; 2] {
+    let [first, last] =
+        ["the buses' balance", "the sum of the columns"].map(|check| watched.before(check));
+    [first[WORDS] - 2..last[WORDS], first[DRAWS] - CHALLENGES..last[DRAWS]]
 }
 
-fn steps(watched: &Watched) -> Steps {
-    let (outputs, columns) = (watched.circuit.layers.variables(), watched.circuit.whir.variables());
-    let [first, second, last] = ["the buses' balance", "the products", "the sum of the columns"]
-        .map(|check| watched.before(check));
-    Steps {
-        words: [first[0] - 2..second[0] + 1 + 2 * outputs, last[0] - 1 - 2 * columns..last[0]],
-        draws: [first[1] - CHALLENGES..second[1] + 3 + outputs, last[1] - 1 - columns..last[1]],
-    }
+/// The words or the challenges of those steps, less the layers that only repeat the first and last.
+fn without_middle_layers(watched: &Watched, kind: usize) -> Vec<usize> {
+    let ends = Vec::from_iter(watched.before_each("a round of Keccak").map(|both| both[kind]));
+    let middle = ends[1]..ends[ends.len() - 2];
+    steps(watched)[kind].clone().filter(|at| !middle.contains(at)).collect()
 }
 
 #[test]
@@ -53,28 +51,26 @@ fn each_challenge_follows_the_words_that_it_tests() {
     }
     expected.extend([vec![0; 1 + products], rounds(products), vec![3, 0, 0]].concat());
     expected.extend([vec![1 + 2], rounds(layers.variables() - 1)].concat());
-
-    let Steps { words, draws: [before, after] } = steps(&watched);
-    let read_for =
-        |draws: Range<usize>| Vec::from_iter(watched.seen.draws[draws].iter().map(|draw| draw.0));
-    assert_eq!(read_for(before.start + 1..before.end), expected);
-    assert_eq!(read_for(after.start + 1..after.end), rounds(whir.variables()));
-    // The first of each part comes after all that the commitment, or the layers, have read.
-    let preamble = watched.circuit.preamble(&watched.statement).len();
-    for (draw, word) in [(before.start, words[0].start), (after.start, words[1].start)] {
-        assert_eq!(read_for(0..draw + 1).into_iter().sum::<usize>(), preamble + word);
-    }
+    // Step 5, as `docs/binary-layers.md` has it.
+    let layer = [rounds(layers.variables()), vec![3; 9], vec![5]].concat();
+    let to_lanes = [rounds(5), vec![64], rounds(layers.variables())].concat();
+    expected.extend([vec![25], layer.repeat(24), to_lanes].concat());
     // The value comes before the opening's first challenge.
-    assert_eq!(read_for(after.end..after.end + 1), [1]);
+    expected.extend([vec![0], rounds(whir.variables()), vec![1]].concat());
+
+    let [words, draws] = steps(&watched);
+    let read = Vec::from_iter(watched.seen.draws.iter().map(|draw| draw.0));
+    assert_eq!(read[draws.start + 1..=draws.end], expected);
+    // The first comes after all that the commitment has read.
+    let preamble = watched.circuit.preamble(&watched.statement).len();
+    assert_eq!(read[..=draws.start].iter().sum::<usize>(), preamble + words.start);
 }
 
-/// The layers and the opening have tests of their own, so this takes few of their words.
+/// The opening has tests of its own.
 #[test]
 fn a_changed_word_is_refused_under_the_same_challenges() {
     let watched = Watched::new();
-    let [before, after] = steps(&watched).words;
-    let words = (before.end..after.start).step_by(97).chain(before).chain(after);
-    Vec::from_iter(words).into_par_iter().for_each(|word| {
+    without_middle_layers(&watched, WORDS).into_par_iter().for_each(|word| {
         let verdict = watched.replay(&watched.statement, |seen| seen.read[word] += Ext::ONE);
         assert!(matches!(verdict, Err(Refusal::Check(_))), "{word}: {verdict:?}");
     });
@@ -84,10 +80,9 @@ fn a_changed_word_is_refused_under_the_same_challenges() {
 #[test]
 fn a_changed_challenge_is_refused_under_the_same_words() {
     let watched = Watched::new();
-    let [before, after] = steps(&watched).draws;
     // True roots hold under any first mix. The next test has false ones.
-    let first_mix = before.start + CHALLENGES;
-    Vec::from_iter(before.chain(after)).into_par_iter().for_each(|draw| {
+    let first_mix = steps(&watched)[DRAWS].start + CHALLENGES;
+    without_middle_layers(&watched, DRAWS).into_par_iter().for_each(|draw| {
         let verdict = watched.replay(&watched.statement, |seen| seen.draws[draw].1[0] += Ext::ONE);
         assert_eq!(verdict.is_ok(), draw == first_mix, "{draw}: {verdict:?}");
     });
@@ -97,7 +92,7 @@ fn a_changed_challenge_is_refused_under_the_same_words() {
 #[test]
 fn roots_whose_errors_cancel() {
     let watched = Watched::new();
-    let Steps { words: [words, _], draws: [draws, _] } = steps(&watched);
+    let [words, draws] = steps(&watched);
     let challenges =
         Vec::from_iter(watched.seen.draws[draws][..CHALLENGES].iter().map(|draw| draw.1[0]));
     let (mut other, mut own) = (watched.statement.clone(), [Ext::ONE; 2]);

@@ -10,9 +10,15 @@ const VERSION_AT: usize = 10;
 fn samples() -> Vec<Proof> {
     let read =
         |name| Proof::from_bytes(&std::fs::read(hq_testkit::fixture(name)).unwrap()).unwrap();
-    ["v1/proof.bin", "v1/merged.bin", "v1/lean/vote/fast.bin", "v1/goldilocks/proof.bin"]
-        .map(read)
-        .into()
+    [
+        "v1/proof.bin",
+        "v1/merged.bin",
+        "v1/lean/vote/fast.bin",
+        "v1/goldilocks/proof.bin",
+        "v1/keccak/small.bin",
+    ]
+    .map(read)
+    .into()
 }
 
 #[test]
@@ -42,8 +48,11 @@ fn a_stark_holds_under_its_own_suite_and_verifier_alone() {
 fn a_proof_keeps_its_versions_and_an_unknown_circuit_is_named() {
     for proof in samples() {
         assert_eq!((proof.format_version(), proof.circuit_version()), (1, 1));
-        let newest =
-            if proof.committee().suite() == Suite::Goldilocks { 1 } else { CIRCUIT_VERSION };
+        let newest = if [Suite::Goldilocks, Suite::Keccak].contains(&proof.committee().suite()) {
+            1
+        } else {
+            CIRCUIT_VERSION
+        };
         for version in [0, newest + 1, u16::MAX] {
             let mut bytes = proof.to_bytes();
             bytes[VERSION_AT..][..2].copy_from_slice(&version.to_le_bytes());

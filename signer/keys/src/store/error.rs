@@ -147,7 +147,7 @@ pub enum KeyError {
     #[error(
         "the journal has another root for the tree of slots {first}-{last}, and signing a second \
          would break the key. Nothing was signed; check this machine, delete the key's cache \
-         folder and try again, or sign outside those slots"
+         folder and start the signer again, or sign outside those slots"
     )]
     OtherBottomRoot { first: u32, last: u32 },
 }

@@ -205,7 +205,7 @@ impl Journal {
         Ok(outcome)
     }
 
-    fn read<T>(
+    pub(super) fn read<T>(
         &self,
         query: impl FnOnce(&Connection, &State) -> Result<T, Fault>,
     ) -> Result<T, KeyError> {

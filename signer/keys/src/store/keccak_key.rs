@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use hq_scheme::{Message, PublicKey};
 use hq_suites::bpqs::Address;
-use hq_suites::keccak::{HEIGHT, Keccak, Key, Layer, LayerSignature, Payload, Signature};
+use hq_suites::keccak::{HEIGHT, Keccak, Key, Layer, LayerSignature, Payload, Signature, Word};
 
 use super::cache::{FOLDER, Progress};
 use super::crowns::{Crowns, TWIG};
@@ -44,11 +44,7 @@ impl KeccakKey {
         match self.twigs.take() {
             Some((last, twigs)) if last >> TWIG == slot >> TWIG => twigs,
             Some((last, [_, top])) if last >> HEIGHT == tree => [new(Layer::Bottom), top],
-            _ => {
-                self.bottoms.forget_before(tree.saturating_sub(1));
-                self.source.files.remove_bottoms_before(tree.saturating_sub(1));
-                [new(Layer::Bottom), new(Layer::Top)]
-            }
+            _ => [new(Layer::Bottom), new(Layer::Top)],
         }
     }
 }
@@ -58,7 +54,8 @@ impl Secret for KeccakKey {
         Key { root: self.top.root(), par: self.source.secret.par }.into()
     }
 
-    /// The signer's own secret must give the twigs of `slot` that the trees have.
+    /// A tree may have waited in memory for hours, and a wrong root in the journal would stay. So
+    /// the secret must give the twigs of `slot` that the trees have, and `rho` must suit the root.
     fn bottom_root(&mut self, slot: u32) -> Result<Option<BottomRoot>, KeyError> {
         self.prepare(slot)?;
         let twigs = self.take_twigs(slot);
@@ -67,17 +64,30 @@ impl Secret for KeccakKey {
             let level = twig.levels().end;
             twig.root() == crown.node((level, slot >> level))
         };
-        if !(fits(&twigs[0], &bottom.crown) && fits(&twigs[1], &self.top)) {
+        let (BottomRoot { tree, root, rho }, signer) = (bottom.signed, Layer::Top.key_of(slot));
+        let is_sound = (tree, root) == (signer.index, bottom.crown.root())
+            && self.source.secret.codeword(signer, Payload::BottomRoot(root), rho).is_some();
+        if !(is_sound && fits(&twigs[0], &bottom.crown) && fits(&twigs[1], &self.top)) {
             return Err(KeyError::FaultyTree);
         }
         self.twigs = Some((slot, twigs));
         Ok(Some(bottom.signed))
     }
 
-    fn pledge(&mut self, slot: u32, message: &Message) -> Result<Option<Pledge>, KeyError> {
+    fn pledge(
+        &mut self,
+        slot: u32,
+        message: &Message,
+        recorded: Option<Word>,
+    ) -> Result<Option<Pledge>, KeyError> {
+        let tree = slot >> HEIGHT;
+        if self.twigs.as_ref().is_none_or(|(last, _)| last >> HEIGHT != tree) {
+            self.bottoms.forget_before(tree.saturating_sub(1));
+            self.source.files.remove_bottoms_before(tree.saturating_sub(1));
+        }
         let (bottom, payload) = (self.bottom_root(slot)?, Payload::Message(*message));
-        let found = self.source.secret.search(Layer::Bottom.key_of(slot), payload);
-        let rho = found.ok_or(KeyError::FaultyTree)?.rho;
+        let search = || Some(self.source.secret.search(Layer::Bottom.key_of(slot), payload)?.rho);
+        let rho = recorded.or_else(search).ok_or(KeyError::FaultyTree)?;
         Ok(bottom.map(|bottom| Pledge { bottom, slot, rho }))
     }
 
@@ -144,4 +154,36 @@ fn fill(
     let (bottom, saved) = source.bottom(tree)?;
     place.get_or_init(|| bottom);
     Ok(saved)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::cache;
+    use super::*;
+
+    #[test]
+    fn a_tree_that_changed_in_memory_gives_no_root() {
+        let (folder, seed) =
+            (tempfile::tempdir().unwrap(), Seed::new(&std::array::from_fn(|at| at as u8)));
+        cache::copy(&hq_testkit::fixture("keys/v3/keccak"), folder.path()).unwrap();
+        let mut key = KeccakKey::new(seed, folder.path(), Progress::default()).unwrap();
+        let good = key.bottom_root(3).unwrap();
+        let faults: [fn(&mut Bottom, &mut KeccakSecret); 4] = [
+            |bottom, _| bottom.signed.root[0] ^= 1,
+            |bottom, _| bottom.signed.rho[0] ^= 1,
+            |bottom, _| bottom.signed.tree ^= 1,
+            |_, secret| secret.par[0] ^= 1,
+        ];
+        for fault in faults {
+            let (whole, (mut bottom, _)) =
+                (key.source.secret.clone(), key.source.bottom(0).unwrap());
+            fault(&mut bottom, &mut key.source.secret);
+            (key.bottoms, key.twigs) = (Crowns::new(), None);
+            key.bottoms.place(0).get_or_init(|| bottom);
+            assert!(matches!(key.bottom_root(3), Err(KeyError::FaultyTree)));
+            key.source.secret = whole;
+        }
+        key.bottoms = Crowns::new();
+        assert_eq!(key.bottom_root(3).unwrap(), good);
+    }
 }

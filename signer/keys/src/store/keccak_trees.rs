@@ -55,8 +55,8 @@ impl Source {
 
     /// A tree's crown, and the words that `more` makes of its root.
     ///
-    /// Nothing vouches for a new root, so it is computed twice. The file holds it between the
-    /// twigs' roots and those words, against a fault in hashing the twigs' roots again.
+    /// The file holds the root between the twigs' roots and those words, against a fault in hashing
+    /// the twigs' roots again.
     fn tree<const N: usize>(
         &self,
         name: &str,
@@ -74,7 +74,7 @@ impl Source {
         {
             return Ok((found, Ok(())));
         }
-        let words = agreed(&self.secret, |pass| {
+        let words = agreed(&self.secret, passes(layer), |pass| {
             let twigs = self.twig_roots(layer, tree, pass);
             let root = self.crown(layer, tree, twigs.clone()).root();
             Some([&twigs[..], &[root], &more(root)?].concat())
@@ -94,23 +94,37 @@ impl Source {
         Tree::build(&Keccak, &self.secret.par, (lowest, first), lowest + TWIG, leaves, &[])
     }
 
-    /// All the work of a tree, which progress counts as one of two passes.
+    /// All the work of a tree, which progress counts as one of its passes.
     fn twig_roots(&self, layer: Layer, tree: u32, pass: u64) -> Vec<Word> {
         let (first, mut roots) = (slots_of(tree).start() >> TWIG, Vec::new());
         for start in (first..first + TWIGS).step_by(TWIGS_PER_REPORT as usize) {
             let twigs = (start..start + TWIGS_PER_REPORT).into_par_iter();
             roots.par_extend(twigs.map(|index| self.twig_at(layer, index).root()));
             let done = (pass << HEIGHT) + ((roots.len() as u64) << TWIG);
-            report(&self.progress, done, 2 << HEIGHT);
+            report(&self.progress, done, passes(layer) << HEIGHT);
         }
         roots
     }
 }
 
-/// What `compute` gives in pass 0 and again in pass 1. Both would agree on a damaged `secret`.
-fn agreed(secret: &KeccakSecret, compute: impl Fn(u64) -> Option<Vec<Word>>) -> Option<Vec<Word>> {
+/// A one-time key signs a bottom root and nothing vouches for it, so it is computed twice. No key
+/// signs the top root, and the public key vouches for it from then on.
+const fn passes(layer: Layer) -> u64 {
+    match layer {
+        Layer::Bottom => 2,
+        Layer::Top => 1,
+    }
+}
+
+/// What `compute` gives in every pass. All would agree on a damaged `secret`.
+fn agreed(
+    secret: &KeccakSecret,
+    passes: u64,
+    compute: impl Fn(u64) -> Option<Vec<Word>>,
+) -> Option<Vec<Word>> {
     let first = compute(0)?;
-    (compute(1)? == first && secret.is_intact()).then_some(first)
+    let is_repeated = (1..passes).all(|pass| compute(pass).as_ref() == Some(&first));
+    (is_repeated && secret.is_intact()).then_some(first)
 }
 
 #[cfg(test)]
@@ -122,10 +136,10 @@ mod tests {
     fn a_fault_in_either_pass_or_in_the_secret_gives_no_tree() {
         let mut secret = KeccakSecret::new(&Seed::throw_away(1));
         for faulty in 0..2 {
-            assert_eq!(agreed(&secret, |pass| Some(vec![[u8::from(pass == faulty); 16]])), None);
+            assert_eq!(agreed(&secret, 2, |pass| Some(vec![[u8::from(pass == faulty); 16]])), None);
         }
-        assert_eq!(agreed(&secret, |_| Some(vec![[1; 16]])), Some(vec![[1; 16]]));
+        assert_eq!(agreed(&secret, 2, |_| Some(vec![[1; 16]])), Some(vec![[1; 16]]));
         secret.par[3] ^= 1;
-        assert_eq!(agreed(&secret, |_| Some(vec![[1; 16]])), None);
+        assert_eq!(agreed(&secret, 2, |_| Some(vec![[1; 16]])), None);
     }
 }

@@ -96,10 +96,11 @@ pub fn read_either(file: &[u8], role: Option<LeanRole>) -> Result<ChainKey, KeyE
     if file.len() > MAX_BYTES {
         return Err(fault("it is larger than 128 MiB"));
     }
-    // SSZ starts with a random key, so its first bytes could pass for anything.
-    let text = if LeanKey::is_ssz(file) { "".into() } else { hq_committee::json::text(file) };
+    // Random bytes could pass for anything, and decoding them as text would leave copies behind.
+    let is_raw = file.len() == 32 || LeanKey::is_ssz(file);
+    let text = if is_raw { "".into() } else { hq_committee::json::text(file) };
     let text = Zeroizing::new(text.into_owned());
-    if text.trim_start().starts_with('{') && file.len() != 32 {
+    if text.trim_start().starts_with('{') {
         return from_json(&text, role);
     }
     if role.is_some() {

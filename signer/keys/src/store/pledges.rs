@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use hq_suites::keccak::{HEIGHT, Word};
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::KeyError;
 use super::database::{self, Fault};
@@ -45,8 +45,16 @@ pub const fn slots_of(tree: u32) -> RangeInclusive<u32> {
 pub fn record(database: &Connection, new: Pledge) -> Result<Pledge, Fault> {
     record_root(database, &new.bottom)?;
     add_rho(database, new.slot, new.rho)?;
+    Ok(Pledge { rho: rho(database, new.slot)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?, ..new })
+}
+
+/// The `rho` with which the message at `slot` was signed.
+pub fn rho(database: &Connection, slot: u32) -> Result<Option<Word>, Fault> {
+    if !has_tables(database)? {
+        return Ok(None);
+    }
     let mut statement = database.prepare_cached("SELECT rho FROM rhos WHERE slot = ?")?;
-    Ok(Pledge { rho: statement.query_row([new.slot], |row| row.get(0))?, ..new })
+    Ok(statement.query_row([slot], |row| row.get(0)).optional()?)
 }
 
 /// Fails if the tree of `new` has another record.

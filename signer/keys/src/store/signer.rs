@@ -117,7 +117,11 @@ impl Signer {
         if with.0 == Track::Xmss {
             self.check_slot(slot)?;
         }
-        let pledge = match self.secret.pledge(slot, message)? {
+        let rho = match suite {
+            Suite::Keccak => self.journal()?.read(|rows, _| pledges::rho(rows, slot))?,
+            _ => None,
+        };
+        let pledge = match self.secret.pledge(slot, message, rho)? {
             Some(new) => Some(self.journal()?.commit_rows(|rows| pledges::record(rows, new))?),
             None => None,
         };

@@ -66,6 +66,7 @@ fn read(
     };
     match read().map_err(|fault| fault.at(folder)) {
         Err(KeyError::DamagedState { .. }) => Ok(Vec::new()),
+        Err(KeyError::Unrecorded { reason, .. }) => Err(io::Error::other(reason)).at(file),
         other => other,
     }
 }

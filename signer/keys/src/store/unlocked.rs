@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use hq_scheme::{Message, PublicKey};
 use hq_suites::bpqs::Address;
+use hq_suites::keccak::Word;
 
 use super::error::KeyError;
 use super::pledges::{BottomRoot, Pledge};
@@ -19,8 +20,14 @@ pub trait Secret: Send + Sync {
         Ok(None)
     }
 
-    /// What the journal must hold, besides the request, before such a key signs.
-    fn pledge(&mut self, _slot: u32, _: &Message) -> Result<Option<Pledge>, KeyError> {
+    /// What the journal must hold, besides the request, before such a key signs. A repeated request
+    /// brings the `rho` that was recorded, and so needs no search.
+    fn pledge(
+        &mut self,
+        _slot: u32,
+        _: &Message,
+        _recorded: Option<Word>,
+    ) -> Result<Option<Pledge>, KeyError> {
         Ok(None)
     }
 

@@ -1,6 +1,7 @@
 //! Jobs that need too much memory, that kill their process, or whose proof comes out wrong.
 
-use hq_circuits::Suite;
+use hq_circuits::{Profile, Suite};
+use hq_prover::plan::memory_for_one_stark;
 
 use super::harness::{SERVE, Server, database, eventually};
 use crate::sandbox::{Sandbox, edited, message, signed_in};
@@ -22,6 +23,17 @@ fn a_goldilocks_claim_is_cut_to_its_memory_unless_that_loses_the_quorum() {
     // The 2,048 rows that fit hold eleven.
     let heaviest = Vec::from_iter((0..10).chain([15]));
     assert_eq!(sandbox.claims()[0]["signers"], serde_json::json!(heaviest));
+}
+
+#[test]
+fn a_keccak_claim_is_cut_to_its_memory() {
+    let (committee, lines) = signed_in(Suite::Keccak, 8, 0, message(1));
+    let needed = memory_for_one_stark(&committee, &lines[..5], Profile::default()).unwrap();
+    let sandbox = Sandbox::with_committee(&committee);
+    let server = Server::start(&sandbox, &format!("--max-memory {needed}B --threshold 4"));
+    server.submit(&lines);
+    sandbox.write("proof.bin", server.proof(0, message(1)));
+    assert_eq!(sandbox.claims()[0]["signers"], serde_json::json!([0, 1, 2, 3, 4]));
 }
 
 #[cfg(target_os = "linux")]
@@ -79,7 +91,7 @@ fn a_job_that_killed_the_service_is_tried_again_in_a_process_of_its_own() {
 #[cfg(debug_assertions)]
 #[test]
 fn a_corrupted_proof_is_counted_and_neither_served_nor_stored() {
-    for suite in [Suite::Poseidon2, Suite::Goldilocks] {
+    for suite in [Suite::Poseidon2, Suite::Goldilocks, Suite::Keccak] {
         let (committee, lines) = signed_in(suite, 3, 0, message(1));
         let sandbox = Sandbox::with_committee(&committee);
         sandbox.write("faulty", "");

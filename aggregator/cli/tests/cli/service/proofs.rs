@@ -5,7 +5,7 @@ use hq_circuits::{CIRCUIT_VERSION, Proof, Suite};
 use serde_json::{Value, json};
 
 use super::harness::{Client, Server, database, eventually, unix_time};
-use crate::sandbox::{Sandbox, edited, message, signed, signed_in};
+use crate::sandbox::{Sandbox, UNMERGED, edited, message, signed, signed_in};
 
 #[track_caller]
 fn post(server: &Client, proof: &[u8], status: u16) -> Value {
@@ -118,10 +118,12 @@ fn a_bad_or_untimely_proof_is_refused_and_leaves_nothing() {
     assert_eq!(server.slot(0)["messages"], json!([]));
     assert_eq!(server.metric("hq_proofs_received_total{outcome=\"rejected\"}"), 6.0);
 
-    let (committee, lines) = signed_in(Suite::Goldilocks, 1, 0, message(1));
-    let sandbox = Sandbox::with_committee(&committee);
-    let refusal = post(&Server::start(&sandbox, ""), &sandbox.proof_of("a.bin", &lines), 400);
-    assert!(refusal["reason"].as_str().unwrap().contains("no recursion"));
+    for suite in UNMERGED {
+        let (committee, lines) = signed_in(suite, 1, 0, message(1));
+        let sandbox = Sandbox::with_committee(&committee);
+        let refusal = post(&Server::start(&sandbox, ""), &sandbox.proof_of("a.bin", &lines), 400);
+        assert!(refusal["reason"].as_str().unwrap().contains("no recursion"));
+    }
 }
 
 #[test]

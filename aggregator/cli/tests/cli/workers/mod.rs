@@ -10,7 +10,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use self::harness::{Nats, Peer};
-use crate::sandbox::{Sandbox, jsonl, message, signed};
+use crate::sandbox::{Sandbox, UNMERGED, jsonl, message, signed, signed_in};
 use crate::service::harness::{Server, eventually, unix_time};
 
 /// Holds `votes.jsonl`, in which all sign.
@@ -41,6 +41,21 @@ fn with_nats_two_workers_share_a_tree_and_nothing_stays_on_the_server() {
     let taken = workers.map(|worker| worker.ends_with(0).matches("took a job").count());
     assert!(!taken.contains(&0) && taken[0] + taken[1] >= 4, "{taken:?}");
     assert_eq!(nats.peer().stored(), [0; 3]);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn with_nats_a_worker_proves_a_suite_without_recursion() {
+    for suite in UNMERGED {
+        let (committee, lines) = signed_in(suite, 3, 0, message(1));
+        let sandbox = Sandbox::with_committee(&committee);
+        sandbox.write("votes.jsonl", jsonl(&lines));
+        let nats = Nats::start(&sandbox, "-js");
+        let worker = nats.worker("");
+        assert!(!nats.prove("").ends_with(0).contains("warning"));
+        assert!(worker.log().contains("took a job"));
+        assert_all_signed(&sandbox, 3);
+    }
 }
 
 #[test]

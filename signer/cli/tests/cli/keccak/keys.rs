@@ -53,9 +53,20 @@ fn the_stored_key_signs_from_its_cache_in_any_order() {
     let (scratch, [_, at_300]) = (with_stored_key(), stored_lines());
     let cache = || scratch.path("k/cache").metadata().unwrap().modified().unwrap();
     let before = cache();
+    scratch.shell("diff -r k/cache \"$REPO/fixtures/keys/v3/keccak/cache\"");
     for slot in [300, 131_071, 65_535, 300] {
         let signed = line(&scratch.ok(&(sign("k", slot, 0x11) + " --jump"))).unwrap();
         assert!(scratch.verifies("k", &signed) && (slot != 300 || signed == at_300));
     }
     assert_eq!(cache(), before, "a tree was computed again");
+}
+
+#[test]
+fn a_damaged_top_tree_is_built_again() {
+    let (scratch, [_, at_300], name) = (with_stored_key(), stored_lines(), "k/cache/top.bin");
+    let (good, mut damaged) = (scratch.read(name), scratch.read(name));
+    damaged[100] ^= 1;
+    scratch.write(name, damaged);
+    assert_eq!(line(&scratch.ok(&sign("k", 300, 0x11))), Some(at_300));
+    assert_eq!(scratch.read(name), good);
 }

@@ -60,6 +60,25 @@ fn a_repeated_request_takes_the_recorded_rho_in_any_folder() {
 }
 
 #[test]
+fn the_stored_journal_has_the_root_and_both_rhos_of_its_signature() {
+    let (scratch, [at_3, _]) = (Scratch::new(), stored_lines());
+    scratch.shell("cp -r \"$REPO/fixtures/keys/v3/keccak\" k");
+    let rho = journal(&scratch, "k").query_row("SELECT * FROM rhos", [], |row| row.try_into());
+    assert_eq!(rho, Ok((3, at_3.signature[4..20].to_vec())));
+    let [(0, _, top_rho)] = &records(&scratch, "k")[..] else { panic!("one root is signed") };
+    assert_eq!(top_rho, &at_3.signature[1204..1220]);
+}
+
+#[test]
+fn exporting_far_slots_leaves_the_trees_that_sign_now() {
+    let scratch = with_stored_key();
+    scratch.ok("export --key k --out packed --range 200000-262143");
+    for tree in ["k/cache/bottom-00000", "k/cache/bottom-00001", "packed/cache/bottom-00003"] {
+        assert!(scratch.path(&format!("{tree}.bin")).exists(), "{tree}");
+    }
+}
+
+#[test]
 fn a_recovery_reads_the_journals_that_were_set_aside() {
     let scratch = with_stored_key();
     let before = records(&scratch, "k");

@@ -1,29 +1,33 @@
 //! What travels between two aggregators, of which only one names the other.
 
-use hq_circuits::Suite;
 use serde_json::json;
 
 use super::{node, node_at, spare_address};
-use crate::sandbox::{Sandbox, message, signed, signed_in};
+use crate::sandbox::{Sandbox, UNMERGED, message, signed, signed_in};
 use crate::service::harness::{eventually, unix_time};
 
 #[test]
 fn votes_go_both_ways_on_a_chain_and_in_a_suite_without_merges() {
-    let (committee, lines) = signed_in(Suite::Goldilocks, 4, 0, message(1));
-    let sandbox = Sandbox::with_committee(&committee);
-    let chain = format!("--threshold 4 --slot-ms 1000000 --genesis-time {}", unix_time() - 500);
-    let named = node(&sandbox, "named", &chain);
-    named.submit(&lines[..1]);
-    let naming = node(&sandbox, "naming", &format!("{chain} --peer {}", named.url));
-    // The first vote is caught up on, and the others are heard of.
-    eventually(|| naming.signers(0) == 1);
-    naming.submit(&lines[1..3]);
-    eventually(|| named.signers(0) == 3);
-    named.submit(&lines[3..]);
-    [&named, &naming].iter().for_each(|node| node.serves(&sandbox, "4"));
-    assert_eq!(["sent", "received"].map(|way| naming.traffic("votes", way, &named.url)), [2.0; 2]);
-    assert_eq!(naming.peer(0)["faults"], 0);
-    assert!(naming.terminate().success());
+    for suite in UNMERGED {
+        let (committee, lines) = signed_in(suite, 4, 0, message(1));
+        let sandbox = Sandbox::with_committee(&committee);
+        let chain = format!("--threshold 4 --slot-ms 1000000 --genesis-time {}", unix_time() - 500);
+        let named = node(&sandbox, "named", &chain);
+        named.submit(&lines[..1]);
+        let naming = node(&sandbox, "naming", &format!("{chain} --peer {}", named.url));
+        // The first vote is caught up on, and the others are heard of.
+        eventually(|| naming.signers(0) == 1);
+        naming.submit(&lines[1..3]);
+        eventually(|| named.signers(0) == 3);
+        named.submit(&lines[3..]);
+        [&named, &naming].iter().for_each(|node| node.serves(&sandbox, "4"));
+        assert_eq!(
+            ["sent", "received"].map(|way| naming.traffic("votes", way, &named.url)),
+            [2.0; 2]
+        );
+        assert_eq!(naming.peer(0)["faults"], 0);
+        assert!(naming.terminate().success());
+    }
 }
 
 #[test]
