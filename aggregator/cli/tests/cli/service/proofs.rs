@@ -1,7 +1,7 @@
 //! `POST /v1/proofs`, and proofs that take more than one STARK.
 
 use hq_circuits::system::ProofFile;
-use hq_circuits::{CIRCUIT_VERSION, Proof, Suite};
+use hq_circuits::{CIRCUIT_VERSION, Proof};
 use serde_json::{Value, json};
 
 use super::harness::{Client, Server, database, eventually, unix_time};
