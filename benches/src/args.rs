@@ -151,7 +151,7 @@ pub enum BuildsRow {
 #[group(id = "curves")]
 #[command(next_help_heading = "Options of curves")]
 pub struct CurvesArgs {
-    /// The suites to measure, separated by commas
+    /// The suites to measure, also for deadline, separated by commas
     #[arg(long, value_delimiter = ',', value_parser = SUITES, default_value = SUITES[0])]
     pub suite: Vec<String>,
     /// The profiles to measure, separated by commas

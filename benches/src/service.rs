@@ -53,7 +53,7 @@ pub fn deadline(lab: &Lab<'_>) -> Result<()> {
         if other.is_some() { " | The other build's members | Its slowest run" } else { "" };
     print!("{}", table(&format!("Suite | Profile | Members | Slowest run{others}"), []));
     for (suite, profile) in
-        [("lean", "fast"), ("lean", "balanced"), ("poseidon2", "fast"), ("poseidon2", "balanced")]
+        lab.args.curves.suite.iter().flat_map(|suite| [(suite, "fast"), (suite, "balanced")])
     {
         let cells = [lab].into_iter().chain(&other).map(|lab| largest_in_time(lab, suite, profile));
         println!(

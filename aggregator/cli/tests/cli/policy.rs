@@ -82,13 +82,17 @@ fn a_stark_holds_for_no_other_committee_or_claim() {
         ] {
             forge(&committee, claims, 1).says("the STARK does not establish");
         }
+        let other_kind = (suite.kinds().contains(&Kind::Bpqs))
+            .then(|| edited(&committee, |members| members[15].kind = Kind::Bpqs));
         for other in [
             signed_in(suite, 17, 5, message(1)).0,
             edited(&committee, |members| members.swap(0, 1)),
             edited(&committee, |members| members.swap(14, 15)),
             edited(&committee, |members| members[0].weight = 2),
-            edited(&committee, |members| members[15].kind = Kind::Bpqs),
-        ] {
+        ]
+        .into_iter()
+        .chain(other_kind)
+        {
             forge(&other, vec![claim(5, 1, 0..11)], 1).says("the STARK does not establish");
             sandbox.write("proof.bin", honest.to_bytes());
             sandbox.verify("--threshold 1 --any-message", 1).says("is about committee");

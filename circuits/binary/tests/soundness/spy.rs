@@ -13,6 +13,8 @@ use crate::cells::PROFILE;
 /// The places in a pair of counts.
 pub const WORDS: usize = 0;
 pub const DRAWS: usize = 1;
+/// The last before the opening.
+pub const LAST_CHECK: &str = "the sum of the columns";
 
 /// What the verifier did, in order.
 #[derive(Clone, Default)]
@@ -23,6 +25,8 @@ pub struct Seen {
     pub draws: Vec<(usize, Root<Ext>)>,
     /// Each check, with how many words were read and challenges drawn before it.
     checks: Vec<(&'static str, [usize; 2])>,
+    /// What each check wanted to be zero.
+    differences: Vec<Ext>,
 }
 
 /// An honest proof, and what the verifier does with it.
@@ -60,6 +64,14 @@ impl Watched {
         let mut changed = self.seen.clone();
         change(&mut changed);
         self.run(statement, Some(&changed)).0
+    }
+
+    /// What each check before the opening finds, after `change`.
+    pub fn differences(&self, change: impl FnOnce(&mut Seen)) -> Vec<Ext> {
+        let mut changed = self.seen.clone();
+        change(&mut changed);
+        let Seen { checks, differences, .. } = self.run(&self.statement, Some(&changed)).1;
+        differences[..=checks.iter().position(|(name, _)| *name == LAST_CHECK).unwrap()].to_vec()
     }
 
     /// How many words are read, and how many challenges drawn, before `check`.
@@ -113,10 +125,11 @@ impl Backend for Spy<'_> {
 
     fn assert_zero(&mut self, value: Ext, check: &'static str) {
         self.seen.checks.push((check, [self.seen.read.len(), self.seen.draws.len()]));
+        self.seen.differences.push(value);
         self.reader.assert_zero(value, check);
     }
 
     fn has_refused(&self) -> bool {
-        self.reader.has_refused()
+        self.reader.has_refused() && self.seen.checks.iter().any(|(name, _)| *name == LAST_CHECK)
     }
 }

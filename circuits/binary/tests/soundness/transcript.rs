@@ -1,5 +1,5 @@
 //! The challenges depend on the whole statement, and on every word of the proof before them. And
-//! each word and challenge is used: a changed one is refused even if all others stay as they were.
+//! each word and challenge is used: a change to one shows even if all others stay as they were.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -16,12 +16,11 @@ use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
 use crate::cells::Cells;
-use crate::spy::{DRAWS, WORDS, Watched};
+use crate::spy::{DRAWS, LAST_CHECK, WORDS, Watched};
 
 /// Where the words and the challenges of steps 2 to 6 lie among all.
 fn steps(watched: &Watched) -> [Range<usize>; 2] {
-    let [first, last] =
-        ["the buses' balance", "the sum of the columns"].map(|check| watched.before(check));
+    let [first, last] = ["the buses' balance", LAST_CHECK].map(|check| watched.before(check));
     [first[WORDS] - 2..last[WORDS], first[DRAWS] - CHALLENGES..last[DRAWS]]
 }
 
@@ -76,15 +75,19 @@ fn a_changed_word_is_refused_under_the_same_challenges() {
     });
 }
 
-/// Else the verifier draws one and does not use it.
+/// Else the verifier draws one and does not use it. True words pass some at any value, so these
+/// words are false.
 #[test]
-fn a_changed_challenge_is_refused_under_the_same_words() {
-    let watched = Watched::new();
-    // True roots hold under any first mix. The next test has false ones.
-    let first_mix = steps(&watched)[DRAWS].start + CHALLENGES;
+fn each_challenge_changes_what_some_check_finds() {
+    let mut watched = Watched::new();
+    let mut random = fastrand::Rng::with_seed(0);
+    for word in steps(&watched)[WORDS].clone() {
+        watched.seen.read[word] += F::new(random.u64(1..));
+    }
+    let usual = watched.differences(|_| {});
     without_middle_layers(&watched, DRAWS).into_par_iter().for_each(|draw| {
-        let verdict = watched.replay(&watched.statement, |seen| seen.draws[draw].1[0] += Ext::ONE);
-        assert_eq!(verdict.is_ok(), draw == first_mix, "{draw}: {verdict:?}");
+        let found = watched.differences(|seen| seen.draws[draw].1[0] += Ext::ONE);
+        assert!(found.len() == usual.len() && found != usual, "{draw}");
     });
 }
 
