@@ -7,7 +7,7 @@ use crate::systems::system_for;
 use crate::{Options, ProveError};
 
 /// A member's key and its places in the tree and the index.
-const BYTES_PER_MEMBER: usize = 256;
+const BYTES_PER_MEMBER: usize = 400;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
