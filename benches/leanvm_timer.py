@@ -33,7 +33,9 @@ def prove(folder: Path) -> dict[str, object]:
     members = json.loads((folder / "committee.json").read_text())["members"]
     keys = [unhex(member["public_key"]) for member in members]
     lines = map(json.loads, (folder / "signatures.jsonl").read_text().splitlines())
-    signed = [(keys[one["member"]], unhex(one["message"]), unhex(one["signature"])) for one in lines]
+    signed = [
+        (keys[one["member"]], unhex(one["message"]), unhex(one["signature"])) for one in lines
+    ]
     py_lean_pq.setup()
     seconds, aggregate = timed(partial(py_lean_pq.aggregate, xmss=signed))
     proof = aggregate.to_bytes()

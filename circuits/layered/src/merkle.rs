@@ -1,4 +1,4 @@
-//! Hashes the paths of a [multiproof](hq_multilinear::multiproof), a vector of nodes at a time.
+//! Hashes the paths of a [`multiproof`], a vector of nodes at a time.
 
 use std::array::from_fn;
 

@@ -32,6 +32,7 @@ pub struct Bottom {
 
 /// A tree, and whether its file is in order. If not, the next run computes it again.
 pub type WithFile<T> = (T, Result<(), KeyError>);
+type WithWords<const N: usize> = (Tree<Keccak>, [Word; N]);
 
 impl Source {
     /// The top tree's crown.
@@ -62,7 +63,7 @@ impl Source {
         name: &str,
         (layer, tree): (Layer, u32),
         more: impl Fn(Word) -> Option<[Word; N]>,
-    ) -> Result<WithFile<(Tree<Keccak>, [Word; N])>, KeyError> {
+    ) -> Result<WithFile<WithWords<N>>, KeyError> {
         let check = |words: &[Word]| {
             let (words, more) = words.split_last_chunk()?;
             let (root, twigs) = words.split_last()?;

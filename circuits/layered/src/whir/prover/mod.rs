@@ -34,13 +34,13 @@ struct Sample {
 }
 
 impl Whir {
-    /// Answers [`Self::read_commitment`].
+    /// Answers [`hq_multilinear::whir::Plan::read_commitment`].
     pub fn commit<'a>(&self, writer: &mut Writer, cells: &'a [Packed]) -> Committed<'a> {
         assert_eq!(size_of_val(cells), self.cells() * size_of::<F>());
         Committed::new(writer, self.rounds()[0], Cow::Borrowed(cells), 1)
     }
 
-    /// Answers [`Self::check`], for the polynomial's true value at `point`.
+    /// Answers [`hq_multilinear::whir::Plan::check`], for the polynomial's true value at `point`.
     pub fn open(&self, writer: &mut Writer, mut committed: Committed<'_>, point: &[Ext]) {
         assert_eq!(point.len(), self.variables());
         let mut sumcheck = committed.first_fold(writer, point);
