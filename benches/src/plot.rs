@@ -56,7 +56,9 @@ pub fn logarithmic(file: &Path, axes: [&str; 2], panels: &[Panel]) -> Result<()>
         ticks = vec![x.start, x.end];
         ticks.dedup();
     }
-    grid(file, panels, panels.len(), 400, |area, panel| {
+    // With four in a row, the counts' labels would run into each other.
+    let columns = if panels.len() > 3 { 2 } else { panels.len() };
+    grid(file, panels, columns, 400, |area, panel| {
         let x = (x.start / 1.3..x.end * 1.5).log_scale().with_key_points(ticks.clone());
         lines(area, axes, panel, x, y.clone().log_scale().with_key_points(levels.clone()))
     })
