@@ -34,9 +34,9 @@ struct Cli {
 enum Command {
     /// Prove the signatures in some files
     Prove(prove::Args),
-    /// Merge proofs, and any signatures, into one proof
+    /// Merge proofs, and any signatures, into one proof (poseidon2 and lean)
     Merge(merge::MergeArgs),
-    /// Take one claim of a proof out, as a proof of its own
+    /// Take one claim of a proof out, as a proof of its own (poseidon2 and lean)
     Split(merge::SplitArgs),
     /// Take votes over HTTP and serve their proofs
     Serve(Box<serve::Args>),

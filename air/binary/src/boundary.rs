@@ -85,9 +85,11 @@ impl Boundary {
         let ([signatures, nodes], digest) = (heights, self.root.map(F::new));
         assert!(self.votes.len() <= signatures && self.nodes.len() <= nodes, "a task has no row");
         let root = [lane(Port::Root.number(0)), self.next(Port::Root, 0)];
+        // Else the forger opens a tree of its own.
         for (side, port) in Side::ALL.into_iter().zip(root) {
             send(side, Bus::Wire, Wire { port, digest }.cells());
         }
+        // Else a row has any slot, message, place or ring.
         (0..signatures).for_each(|row| send(Side::Requires, Bus::Signed, self.signed(row).cells()));
         (0..nodes).for_each(|row| send(Side::Requires, Bus::Opened, self.opened(row).cells()));
     }

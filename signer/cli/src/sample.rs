@@ -28,7 +28,7 @@ pub struct Sample {
     /// poseidon2, lean, goldilocks or keccak
     #[arg(long, default_value_t)]
     suite: Suite,
-    /// xmss, bpqs or mixed
+    /// xmss, or in any suite but keccak, bpqs or mixed
     #[arg(long, default_value_t)]
     kind: SampleKind,
     /// The slot to sign at, from 0 to 15

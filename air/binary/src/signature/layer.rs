@@ -95,7 +95,8 @@ impl Layer<Cell> {
         let input = context.prefix(Domain::Digest, 0, self.key_number.into()).chain(input);
         let digest: [_; WORD] = table.permute(context.slot(DIGEST_SLOT), last_block(input));
         for (lane, starts) in digest.into_iter().zip(self.starts.chunks(DIGITS_PER_LANE)) {
-            // Else the forger picks the digits, or the digest has a spare bit set.
+            // Else the forger picks the digits, or the digest has a spare bit set. The `Link` bus
+            // keeps each digit below 4, so that none reaches into another.
             let digits = starts.iter().map(|start| start.digit);
             table.equal("digits", lane, Form::packed(digits, DIGIT_BITS as u32));
         }

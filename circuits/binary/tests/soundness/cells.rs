@@ -15,13 +15,13 @@ use hq_binary_air::trace::{Objection, Row, Sheet, Trace, fill_node};
 use hq_binary_air::{roster, signature};
 use hq_columns::Columns;
 use hq_soundness::adapter::{Forged, Probe};
-use hq_soundness::forgery::SLOT;
+use hq_soundness::forgery::{Flaw, Forgery, SLOT};
 use hq_soundness::honest::Signed;
 use hq_statement::{Profile, Statement, UncheckedClaim};
-use hq_suites::Suite;
 use hq_suites::keccak::roster::Roster;
 use hq_suites::keccak::sponge::lanes;
 use hq_suites::keccak::{self, Key, LAYERS};
+use hq_suites::{Kind, Suite};
 
 use crate::forger::{MESSAGE, Made};
 
@@ -54,6 +54,12 @@ pub fn seated(made: Vec<Made>) -> Cells {
         made.into_iter().map(|one| one.row).collect(),
         &keccak::roster::new(&keys),
     )
+}
+
+/// What native verification says of the forger's signature.
+pub fn is_valid(made: &Made) -> bool {
+    let (statement, members) = (claim(&[made.key], SLOT, vec![0]), [(Kind::Xmss, made.key)]);
+    Forgery::from(Flaw::None).holds(&statement, &members, &made.signature)
 }
 
 #[track_caller]

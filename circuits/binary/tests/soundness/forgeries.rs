@@ -14,7 +14,7 @@ use hq_statement::{StarkError, Verifier};
 use hq_suites::Suite;
 use hq_suites::keccak::{LAYERS, Layer};
 
-use crate::cells::{Cells, assert_refused, seated};
+use crate::cells::{Cells, assert_refused, is_valid, seated};
 use crate::flaws::forge;
 use crate::forger::{Digests, Stage, sign};
 use crate::{honest, objections};
@@ -52,7 +52,30 @@ fn the_last_spare_digit() {
             Stage::Digest(layer, wish) if layer == target => wish.spare = 1 << 10,
             _ => {}
         });
+        assert!(!is_valid(&made));
         assert_refused(seated(vec![made]), "digits");
+    }
+}
+
+/// The digest's lanes are still the digits side by side, so only the bus can object.
+#[test]
+fn a_digit_past_3_that_other_bits_make_up_for() {
+    let hidden_spare_bit = (1, &[(57, 4)][..]);
+    let carried = (0, &[(9, 4), (10, 1)][..]);
+    // The bit that leaves the lane comes back as 0x1b.
+    let wrapped = (0, &[(31, 4), (0, 3), (1, 2), (2, 1)][..]);
+    for (spare, changes) in [hidden_spare_bit, carried, wrapped] {
+        for target in LAYERS {
+            let made = sign(SLOT, Digests::Searched, &mut |_, stage| match stage {
+                Stage::Digest(layer, wish) if layer == target => wish.spare = spare,
+                Stage::Chains(layer, digits, _) if layer == target => {
+                    changes.iter().for_each(|&(chain, change)| digits[chain] ^= change);
+                }
+                _ => {}
+            });
+            assert_eq!(is_valid(&made), spare == 0);
+            assert_refused(seated(vec![made]), "Link");
+        }
     }
 }
 

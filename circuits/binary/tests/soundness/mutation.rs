@@ -12,13 +12,12 @@ use hq_binary_air::trace::signature::{COLUMNS, columns, steps};
 use hq_binary_air::trace::{Objection, Row, Sheet};
 use hq_columns::Columns;
 use hq_soundness::adapter::{Adapter, Forged};
-use hq_soundness::forgery::{Flaw, Forgery, SLOT};
-use hq_suites::Kind;
+use hq_soundness::forgery::SLOT;
 use hq_suites::keccak::sponge::RATE;
-use hq_suites::keccak::{CHAIN_END, HEIGHT, LAYERS, Layer, STEPS, roster};
+use hq_suites::keccak::{CHAIN_END, HEIGHT, LAYERS, Layer, STEPS};
 use rayon::prelude::*;
 
-use crate::cells::{Cells, claim};
+use crate::cells::{Cells, is_valid, seated};
 use crate::forger::{Digests, Forger, Stage, sign};
 use crate::objections;
 
@@ -111,11 +110,8 @@ fn forge(trick: Trick, digests: Digests) -> Forged<Cells> {
         Trick::Back(layer, step) => swap_steps(&mut made.row, layer, [STEPS - 2, step]),
         _ => {}
     }
-    let statement = claim(&[made.key], SLOT, vec![0]);
-    let members = [(Kind::Xmss, made.key)];
-    let is_true = Forgery::from(Flaw::None).holds(&statement, &members, &made.signature);
-    let cells = Cells::seat(statement.clone(), vec![made.row], &roster::new(&[made.key]));
-    Forged { statement, cells, is_true }
+    let (is_true, cells) = (is_valid(&made), seated(vec![made]));
+    Forged { statement: cells.statement.clone(), cells, is_true }
 }
 
 /// The one objection to a trick, if the digests that it makes up were real.
@@ -137,6 +133,17 @@ fn assert_refused(trick: Trick) {
 fn each_product_alone_stops_some_forgery() {
     let stopped: BTreeSet<_> = tricks().into_par_iter().map(sole_objection).collect();
     assert_eq!(stopped, BTreeSet::from_iter(Cells::constraints()));
+}
+
+/// A low cell of 2/3 would lead straight to the chain's end.
+#[test]
+fn neither_cell_of_a_position_can_be_other_than_a_bit() {
+    for values in [[(F::new(2) / F::new(3)).to_bits(), 0], [2, 0], [0, 2]] {
+        let mut made = sign(SLOT, Digests::MadeUp, &mut |_, _| {});
+        made.row.set_all(&columns(Layer::Top).steps[0].position, &values);
+        let mut names = seated(vec![made]).trace.objections().into_iter().map(objections::name);
+        assert!(names.any(|name| name == "step's position"), "{values:?}");
+    }
 }
 
 /// The shared forgeries reach the verifier through the other products.

@@ -24,6 +24,7 @@ fn a_file_that_is_no_such_key_is_named_for_what_it_is_and_not_quoted() {
         (scratch.read("k/keystore.json"), "a keystore alone"),
         (vec![b'{'; 32], "32 characters of text"),
         (format!("0x{seed}5e\n").into(), "it has 33 bytes and a seed has 32"),
+        (format!("0x{seed}5\n").into(), "it has 65 hex digits, and a seed has 64"),
         (vec![0; 32], "one byte repeated"),
         (format!("secret_key: 0x{seed}\n").repeat(2).into(), "as SSZ it does not decode\n"),
         (shallow, "test scheme"),

@@ -24,8 +24,8 @@ pub enum Refusal {
     )]
     SlotPassed { slot: u32, highest: u32 },
     #[error(
-        "slot {slot} is far past slot {highest}, which the key has reached, and a recovery would \
-         lose every slot between them; check the number, and give --jump if it is right"
+        "slot {slot} is far past slot {highest}, where the key stands, and a recovery would lose \
+         every slot between them; check the number, and give --jump if it is right"
     )]
     TooFar { slot: u32, highest: u32 },
     #[error("slot {slot} is outside the key's range here; the slots left are {free}")]

@@ -14,7 +14,7 @@ use super::scheme::{KeyOptions, Scheme};
 use super::secret;
 use super::state::{LastUsed, State};
 use super::unlocked::Secret;
-use super::{KeyError, Password, Progress, Signer, cache};
+use super::{KeyError, Password, Progress, Signer, cache, recover};
 use crate::seed::Seed;
 
 impl Signer {
@@ -94,6 +94,7 @@ impl NewKey<'_> {
         let (key, scheme) = (self.secret.public_key(), self.scheme.to_json());
         let keystore = Keystore::seal(self.plaintext, password, key.to_bytes(), scheme)?;
         let mut state = State::new(&keystore.uuid, self.scheme.whole())?;
+        recover::check_leaves_a_slot(self.used, &self.scheme.whole())?;
         state.close_up_to(self.used);
         let folder = KeyFolder::new(path, keystore)?;
         // If the earlier folder is lost, this one is made and stopped, so that it can be recovered.

@@ -114,6 +114,10 @@ pub fn read_either(file: &[u8], role: Option<LeanRole>) -> Result<ChainKey, KeyE
             "it is 32 characters of text; a seed is 32 random bytes, or their 64 hex digits",
         ));
     }
+    let digits = text.trim().trim_start_matches("0x");
+    if digits.len() % 2 == 1 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(fault(&format!("it has {} hex digits, and a seed has 64", digits.len())));
+    }
     ChainKey::decode(from_hex(&text).as_ref().map_or(file, |bytes| bytes), None)
 }
 

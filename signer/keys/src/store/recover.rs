@@ -47,17 +47,8 @@ pub fn recover(
         return Err(Refusal::Retired.into());
     }
     records.check_claim(used)?;
-    // A floor is kept for good, so a mistyped one must not end the key. A counter key may go on
-    // with another scheme.
-    let slots_only = main_track(allowed) == Track::Xmss;
-    if slots_only
-        && used.keys().covers(allowed)
-        && !records.all().any(|one| one.last_used.slot >= used.slot)
-    {
-        return usage(format!(
-            "that would close all the key's slots, {}, for good; check the number, or retire the key",
-            allowed.describe(Track::Xmss)
-        ));
+    if !records.all().any(|one| one.last_used.slot >= used.slot) {
+        check_leaves_a_slot(used, allowed)?;
     }
     let range = match scope {
         Scope::Recorded if !records.is_current(&place, &stamps) => return usage(NO_RANGE),
@@ -98,6 +89,18 @@ pub fn recover(
     replace_journal(folder, draft.path(), &state)?;
     Stamps::read(folder)?.set(&state)?;
     disk::sync_folder(folder)
+}
+
+/// A floor is kept for good, so a mistyped one must not end the key. A counter key may go on with
+/// another scheme.
+pub fn check_leaves_a_slot(used: LastUsed, allowed: &Spans) -> Result<(), KeyError> {
+    if main_track(allowed) == Track::Xmss && used.keys().covers(allowed) {
+        return usage(format!(
+            "that would close all the key's slots, {}, for good; check the number, or retire the key",
+            allowed.describe(Track::Xmss)
+        ));
+    }
+    Ok(())
 }
 
 /// Gives up the keys of each export, which may be signing on another machine, unless the operator

@@ -15,6 +15,8 @@ use super::state::{LastUsed, Spans, State, Track, unix_seconds};
 ///
 /// A recovery must start past the highest slot, so one stray signature could cost the whole key.
 pub const MAX_STRIDE: u32 = 4096;
+/// No earlier signature says where an XMSS key's first should be. It may lie this far into the key.
+const MAX_FIRST_STRIDE: u64 = 1 << 24;
 
 /// A wish to sign.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +51,7 @@ pub(super) fn reserve(
         }
         _ => {}
     }
-    let stride = check_stride(state, slot);
+    let stride = check_stride(state, tracks, slot);
     let (track, index) = take(database, state, tracks, slot)?;
     if !jump {
         stride?;
@@ -118,12 +120,16 @@ fn take_slot(database: &Connection, state: &mut State, slot: u32) -> Result<(), 
     }
 }
 
-/// A key that has not signed counts from its first slot, and from the start of Unix time.
-fn check_stride(state: &State, slot: u32) -> Result<(), Refusal> {
+/// A key that has not signed counts from its first slot, and a BPQS one from the start of Unix time.
+fn check_stride(state: &State, tracks: &[Track], slot: u32) -> Result<(), Refusal> {
     let first = || state.free.on(Track::Xmss).next().map_or(0, |span| span.first);
     let highest = state.last_used.slot.unwrap_or_else(first);
-    let seconds = unix_seconds(SystemTime::now()).saturating_sub(state.risen_at);
-    if u64::from(slot.saturating_sub(highest)) > seconds.max(MAX_STRIDE.into()) {
+    let allowed = if state.last_used.slot.is_none() && tracks == [Track::Xmss] {
+        MAX_FIRST_STRIDE
+    } else {
+        unix_seconds(SystemTime::now()).saturating_sub(state.risen_at).max(MAX_STRIDE.into())
+    };
+    if u64::from(slot.saturating_sub(highest)) > allowed {
         return Err(Refusal::TooFar { slot, highest });
     }
     Ok(())

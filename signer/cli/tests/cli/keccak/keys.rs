@@ -13,6 +13,7 @@ fn a_new_key_has_every_slot_but_the_chains() {
     assert_eq!([&status["suite"], &status["remaining"]], [&json!("keccak"), &json!(u32::MAX)]);
     assert_eq!(scratch.free("k"), [(1, u32::MAX)]);
     scratch.fails(&sign("k", 0, 1), 1, "outside the key's range");
+    scratch.fails(&sign("k", 1_700_000_000, 1), 1, "give --jump");
 }
 
 #[test]
@@ -30,6 +31,9 @@ fn a_seed_gives_the_stored_key_and_signature() {
     scratch.fails("import seed --out k --no-password", 2, "--last-used-slot");
     let typed = scratch.run(&format!("import {SEED} --out k --no-password --last-used-slot 2"), 2);
     assert!(!typed.says("only in a file").stderr.contains(SEED));
+
+    let spent = format!("import seed --out k --no-password --last-used-slot {}", u32::MAX);
+    scratch.fails(&spent, 2, "would close all the key's slots");
 
     scratch.ok("import - --out k --no-password --last-used-slot 2 < seed");
     scratch.fails(&sign("k", 2, 0x11), 1, "not above slot 2");
