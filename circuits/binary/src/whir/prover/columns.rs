@@ -51,7 +51,10 @@ impl<'a> Columns<'a> {
     pub fn at_point(&self, point: &[Ext]) -> Vec<Ext> {
         let (low, high) = point.split_at(point.len().min(LOG_RUN));
         let (low, high) = (eq_table(low, Ext::ONE), eq_table(high, Ext::ONE));
-        let packed: Vec<_> = low.chunks(Packed::WIDTH).map(PackedExt::from_ext_slice).collect();
+        let packed: Vec<_> = low
+            .chunks(Packed::WIDTH)
+            .map(<PackedExt as PackedFieldExtension<F, Ext>>::from_ext_slice)
+            .collect();
         let run = |(run, &factor): (&[F], &Ext)| {
             let mut sum = Poly192MixedAccumulator::new();
             for (&weight, &limbs) in zip(&packed, Packed::pack_slice(run)) {
@@ -82,7 +85,9 @@ impl<'a> Columns<'a> {
                     *sum += weight * limbs;
                 }
             }
-            zip(sums, out.chunks_mut(Packed::WIDTH)).for_each(|(sum, out)| sum.to_ext_slice(out));
+            for (sum, out) in zip(sums, out.chunks_mut(Packed::WIDTH)) {
+                PackedFieldExtension::<F, Ext>::to_ext_slice(&sum, out);
+            }
         });
         folded
     }
