@@ -41,12 +41,12 @@ mod x86 {
     const EXTENDED_ECX: u32 = needed!("lzcnt": 5, "sse4a": 6, "tbm": 21);
     /// The registers that the operating system must save.
     const XCR0: u32 = needed!("avx": 1, "avx": 2, "avx512f": 5, "avx512f": 6, "avx512f": 7);
-    const NEEDS_LEAF_7: bool = LEAF_7_EBX | LEAF_7_ECX | LEAF_7_EDX | LEAF_7_1_EAX != 0;
+    const ANY_OF_LEAF_7: u32 = LEAF_7_EBX | LEAF_7_ECX | LEAF_7_EDX | LEAF_7_1_EAX;
 
     /// Asks the processor, which takes some microseconds on a virtual machine.
     #[inline(never)]
     pub fn runs_this_build() -> bool {
-        (!NEEDS_LEAF_7 || __cpuid_count(0, 0).eax >= 7)
+        (ANY_OF_LEAF_7 == 0 || __cpuid_count(0, 0).eax >= 7)
             && has(__cpuid_count(1, 0).ecx, LEAF_1_ECX)
             && has(__cpuid_count(7, 0).ebx, LEAF_7_EBX)
             && has(__cpuid_count(7, 0).ecx, LEAF_7_ECX)
