@@ -1,66 +1,18 @@
 //! The lookups as byte shuffles. Each gives one of a word's 24 bytes, for all 32 tracks.
 
 use std::array::from_fn;
-use std::ops::{Add, Mul};
 
 use safe_arch::{
-    extract_m128i_m256i, m128i, m256i, set_m128i_m256i, shl_imm_u16_m256i, shr_imm_u16_m256i,
+    extract_m128i_m256i, m128i, m256i, set_m128i_m256i, shr_imm_u16_m256i,
     shuffle_av_i8z_half_m256i as shuffle, unpack_high_i8_m256i, unpack_high_i16_m256i,
     unpack_high_i32_m256i, unpack_low_i8_m256i, unpack_low_i16_m256i, unpack_low_i32_m256i,
 };
 
+use super::vector::Bits;
 use crate::field::{Ext, F, limbs};
 use crate::layers::prover::tracks::Tracks;
 
 const WORD_BYTES: usize = size_of::<Ext>();
-
-/// 256 elements of GF(2). The compiler takes Plonky3's apart into words.
-#[derive(Clone, Copy, Default)]
-pub struct Bits(m256i);
-
-impl Bits {
-    #[inline(always)]
-    pub fn from_words(words: [u64; 4]) -> Self {
-        Self(words.into())
-    }
-
-    #[inline(always)]
-    pub fn words(self) -> [u64; 4] {
-        self.0.into()
-    }
-
-    /// Moves each bit up within its byte. The bits that come in are arbitrary.
-    #[inline(always)]
-    pub fn up<const BY: i32>(self) -> Self {
-        Self(shl_imm_u16_m256i::<BY>(self.0))
-    }
-
-    /// As [`Self::up`], the other way.
-    #[inline(always)]
-    pub fn down<const BY: i32>(self) -> Self {
-        Self(shr_imm_u16_m256i::<BY>(self.0))
-    }
-}
-
-impl Add for Bits {
-    type Output = Self;
-
-    #[inline(always)]
-    #[allow(clippy::suspicious_arithmetic_impl, reason = "GF(2)")]
-    fn add(self, other: Self) -> Self {
-        Self(self.0 ^ other.0)
-    }
-}
-
-impl Mul for Bits {
-    type Output = Self;
-
-    #[inline(always)]
-    #[allow(clippy::suspicious_arithmetic_impl, reason = "GF(2)")]
-    fn mul(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
 
 /// For each byte of a word, its 16 values for the low half of a track, and those for the high half.
 #[derive(Clone, Copy, Default)]
@@ -172,9 +124,4 @@ fn gather(byte: impl Fn(usize) -> m256i, tracks: &mut Tracks) {
             *limbs = <[u64; 4]>::from(eight).map(F::new);
         }
     }
-}
-
-#[inline(always)]
-pub fn prefetch(bits: &Bits) {
-    safe_arch::prefetch_t1(bits);
 }

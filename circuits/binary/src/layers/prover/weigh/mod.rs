@@ -1,23 +1,37 @@
 //! Weighted sums of bits, which are most of the prover's work.
 //!
 //! Each byte of a vector of [`Bits`] is a track, with a sum of its own. A [`Table`] has the weights
-//! of a byte's eight bits, and all tracks look their two halves up in it at once.
+//! of a byte's eight bits, and serves all tracks at once. It may also have a *shift*, a word that
+//! it adds to every sum, but only if it is the first table of those sums.
 
-#[cfg(target_feature = "avx2")]
-mod avx2;
+cfg_select! {
+    all(target_feature = "gfni", target_feature = "avx512vbmi") => {
+        #[cfg(test)]
+        mod avx2;
+        mod gfni;
+        pub use self::gfni::{Sums, Table};
+    }
+    target_feature = "avx2" => {
+        mod avx2;
+        pub use self::avx2::{Sums, Table};
+    }
+    _ => {}
+}
 #[cfg(any(test, not(target_feature = "avx2")))]
 mod portable;
 #[cfg(test)]
 mod tests;
+#[cfg(target_feature = "avx2")]
+mod vector;
 
 use std::array::from_fn;
 
 use p3_field::{PackedFieldExtension, PrimeCharacteristicRing};
 
-#[cfg(target_feature = "avx2")]
-pub use self::avx2::{Bits, Sums, Table, prefetch};
 #[cfg(not(target_feature = "avx2"))]
 pub use self::portable::{Bits, Sums, Table, prefetch};
+#[cfg(target_feature = "avx2")]
+pub use self::vector::{Bits, prefetch};
 use super::tracks::{Tracks, WIDTH, pack};
 use crate::field::{Ext, F, PackedExt};
 use crate::polynomial::eq_table;

@@ -1,4 +1,4 @@
-//! Both kinds of lookup, against the sum of one bit at a time.
+//! Each kernel that this processor runs, against the sum of one bit at a time.
 
 use std::array::from_fn;
 
@@ -6,10 +6,11 @@ use crate::field::{Ext, F};
 use crate::layers::prover::tracks::{TRACKS, Tracks, track_of};
 
 macro_rules! sums_each_track {
-    ($kind:ident) => {
+    ($kind:ident, $bits:ident) => {
         #[test]
         fn $kind() {
-            use super::$kind::{Bits, Sums, Table};
+            use super::$bits::Bits;
+            use super::$kind::{Sums, Table};
             let mut random = fastrand::Rng::with_seed(1);
             let words: [[u64; 4]; 2] = from_fn(|_| from_fn(|_| random.u64(..)));
             let mut word = || Ext::new(from_fn(|_| F::new(random.u64(..))));
@@ -23,7 +24,7 @@ macro_rules! sums_each_track {
 
             let (mut tables, bits) = ([Table::default(); 2], words.map(Bits::from_words));
             (0..2).for_each(|at| tables[at].set(&weights[at]));
-            tables[1].shift(shift);
+            tables[0].shift(shift);
             let (mut sums, mut both) = (Sums::of(&[tables[0]], [bits[0]]), [Tracks::default(); 2]);
             sums.add(&[tables[1]], [bits[1]]);
             sums.write(&mut both[0]);
@@ -38,6 +39,8 @@ macro_rules! sums_each_track {
     };
 }
 
+#[cfg(all(target_feature = "gfni", target_feature = "avx512vbmi"))]
+sums_each_track!(gfni, vector);
 #[cfg(target_feature = "avx2")]
-sums_each_track!(avx2);
-sums_each_track!(portable);
+sums_each_track!(avx2, vector);
+sums_each_track!(portable, portable);
