@@ -77,6 +77,7 @@ impl Cells {
         self.bits(forms)
     }
 
+    #[allow(clippy::modulo_one, reason = "only some processors have one lane")]
     fn bits(&self, forms: &[Form]) -> Vec<[Ext; COLUMNS]> {
         let of_row = |(row, form): (usize, &Form)| {
             let vectors = &self.0[row / GROUP].cells[0].scaled[row % GROUP / WIDTH];

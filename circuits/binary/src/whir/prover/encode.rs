@@ -103,6 +103,7 @@ fn steps(indices: &[usize], levels: usize) -> Vec<Step> {
 
 impl Step {
     /// The 2^k coefficients that level k leaves are at `scratch[2^k..]`.
+    #[allow(clippy::useless_conversion, reason = "only on some processors is a vector one limb")]
     fn take(&self, column: &[F], scratch: &mut [F]) {
         let half = 1 << self.level;
         let (out, above) = scratch[half..].split_at_mut(half);
